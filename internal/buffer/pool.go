@@ -1,0 +1,57 @@
+// Package buffer recycles byte slices, so that a steady stream of images allocates little.
+package buffer
+
+import (
+	"math/bits"
+	"sync"
+)
+
+const (
+	minShift = 10 // The smallest class holds 1 KiB.
+	maxShift = 26 // Buffers above 64 MiB are rare, and are left to the garbage collector.
+	stepBits = 2  // Four classes per doubling waste at most a quarter.
+	classes  = (maxShift-minShift)<<stepBits + 1
+)
+
+// Pool hands out byte slices by size class. The zero value is ready, and safe for concurrent use.
+// Idle buffers are released by the garbage collector.
+type Pool struct {
+	classes [classes]sync.Pool
+}
+
+// Get returns a slice of length n and capacity Capacity(n). Its contents are arbitrary.
+func (p *Pool) Get(n int) []byte {
+	class, size := classOf(n)
+	if class < classes {
+		if b, ok := p.classes[class].Get().(*[]byte); ok {
+			return (*b)[:n]
+		}
+	}
+	return make([]byte, n, size)
+}
+
+// Put offers b for reuse; the caller must not touch it again.
+// A slice whose capacity is not that of a class, such as nil, is ignored.
+func (p *Pool) Put(b []byte) {
+	if class, size := classOf(cap(b)); class < classes && size == cap(b) {
+		p.classes[class].Put(&b)
+	}
+}
+
+// Capacity is the memory that Get(n) really holds.
+func Capacity(n int) int {
+	_, size := classOf(n)
+	return size
+}
+
+func classOf(n int) (class, size int) {
+	switch {
+	case n <= 1<<minShift:
+		return 0, 1 << minShift
+	case n > 1<<maxShift:
+		return classes, n
+	}
+	top := bits.Len(uint(n-1)) - 1
+	steps := (n-1)>>(top-stepBits) + 1
+	return (top-minShift)<<stepBits + steps - 1<<stepBits, steps << (top - stepBits)
+}
