@@ -59,3 +59,11 @@ func writableFormats() []string {
 	}
 	return names
 }
+
+// web is the format that versions of such an original get by default.
+func (f Format) web() Format {
+	if _, writable := FormatOfExt(string(f)); writable {
+		return f
+	}
+	return JPEG
+}

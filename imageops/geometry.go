@@ -1,13 +1,14 @@
 package imageops
 
-import "image"
+import (
+	"image"
 
-// box is a rectangle whose edges may lie between pixels.
-type box struct{ X, Y, W, H float64 }
+	"github.com/reprint/reprint/imageops/internal/raster"
+)
 
 // layout places a version, in the coordinates of pictures as displayed.
 type layout struct {
-	crop    box             // The part of the original that is shown.
+	crop    raster.Box      // The part of the original that is shown.
 	picture image.Rectangle // Where that part lands on the canvas.
 	canvas  image.Point     // The size of the output.
 }
@@ -20,7 +21,7 @@ func (v Version) Size(width, height int) (w, h int) {
 
 func (v Version) layout(width, height int) layout {
 	original, bounds := image.Pt(max(width, 1), max(height, 1)), image.Pt(v.Resize.Width, v.Resize.Height)
-	l := layout{crop: box{0, 0, float64(original.X), float64(original.Y)}, canvas: original}
+	l := layout{crop: raster.Box{W: float64(original.X), H: float64(original.Y)}, canvas: original}
 	switch v.Resize.Mode {
 	case Fit:
 		l.canvas = fitInside(original, bounds)
@@ -55,9 +56,16 @@ func fitInside(size, bounds image.Point) image.Point {
 }
 
 // cropToShape is the largest part of whole that has the proportions of shape.
-func cropToShape(whole box, shape image.Point, gravity Gravity) box {
+func cropToShape(whole raster.Box, shape image.Point, gravity Gravity) raster.Box {
 	w := min(whole.W, whole.H*float64(shape.X)/float64(shape.Y))
 	h := min(whole.H, whole.W*float64(shape.Y)/float64(shape.X))
 	x, y := gravity.anchor()
-	return box{whole.X + x*(whole.W-w), whole.Y + y*(whole.H-h), w, h}
+	return raster.Box{X: whole.X + x*(whole.W-w), Y: whole.Y + y*(whole.H-h), W: w, H: h}
 }
+
+// shrink is the number of the original's pixels to one of the version's, in the direction that has fewer.
+func (l layout) shrink() float64 {
+	return min(l.crop.W/float64(l.picture.Dx()), l.crop.H/float64(l.picture.Dy()))
+}
+
+func (l layout) padded() bool { return l.picture.Size() != l.canvas }

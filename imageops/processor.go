@@ -1,52 +1,79 @@
 // Package imageops turns the bytes of an original image into encoded versions. It does no I/O.
+//
+// One decode feeds every version, and a JPEG stays in planar YCbCr from end to end unless a version
+// needs RGB. [Processor.Process] lists the steps.
 package imageops
 
-import "context"
+import (
+	"context"
 
-// Limits bound the originals that are accepted. Zero fields mean the defaults.
-type Limits struct {
-	MaxPixels           int64
-	MaxScans, MaxFrames int
+	"github.com/reprint/reprint/imageops/internal/pngcodec"
+	"github.com/reprint/reprint/imageops/internal/raster"
+	"github.com/reprint/reprint/imageops/internal/resample"
+	"github.com/reprint/reprint/internal/buffer"
+)
+
+// Processor makes versions. It owns the pools that make this cheap, and is safe for concurrent use.
+type Processor struct {
+	limits    Limits
+	buffers   buffer.Pool
+	resampler *resample.Resampler
+	png       pngcodec.Encoder
 }
-
-// Processor makes versions. It is safe for concurrent use.
-type Processor struct{ limits Limits }
 
 // NewProcessor returns a Processor that refuses originals beyond the limits.
-func NewProcessor(limits Limits) *Processor { return &Processor{limits} }
-
-// Info is what an original's header says.
-type Info struct {
-	Format        Format
-	Width, Height int // As displayed.
+func NewProcessor(limits Limits) *Processor {
+	return &Processor{limits: limits.withDefaults(), resampler: resample.New()}
 }
 
-// Memory estimates the peak bytes that Process needs.
-func (i Info) Memory([]Version) int64 { return int64(i.Width) * int64(i.Height) * 4 }
-
-// Output is an encoded version.
+// Output is an encoded version: upright, and without metadata. The caller owns Data.
 type Output struct {
 	Data          []byte
 	Format        Format
 	Width, Height int
 }
 
-// Codec describes a library or kernel in use.
-type Codec struct {
-	Name, Library string
-	Slow          bool
+// Process makes the versions of an original, in their order, and keeps no reference to data.
+// A bad image gives an [*Error]. When ctx ends, Process returns its error promptly.
+func (p *Processor) Process(ctx context.Context, data []byte, versions []Version) ([]Output, error) {
+	info, err := p.Inspect(data)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := info.plan(versions)
+	if err != nil {
+		return nil, err
+	}
+	arena := &raster.Arena{Pool: &p.buffers}
+	defer arena.Release()
+
+	original, err := info.decode(ctx, data, leastShrink(targets), arena)
+	if err != nil {
+		return nil, err
+	}
+	pictures, err := p.scale(ctx, original, info.orientation, targets, arena)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]Output, len(targets))
+	for i, t := range targets {
+		file, err := p.finish(ctx, pictures[i], t)
+		if err != nil {
+			return nil, err
+		}
+		outputs[i] = Output{Data: file, Format: t.Format, Width: t.canvas.X, Height: t.canvas.Y}
+	}
+	return outputs, nil
 }
 
-// Codecs lists what this build uses.
-func Codecs() []Codec { return nil }
-
-// Inspect reads an original's header.
-func (p *Processor) Inspect([]byte) (Info, error) {
-	return Info{}, errorf(Unsupported, "this build has no decoders")
-}
-
-// Process makes every version of an original.
-func (p *Processor) Process(_ context.Context, data []byte, _ []Version) ([]Output, error) {
-	_, err := p.Inspect(data)
-	return nil, err
+// finish takes a scaled picture to the bytes of its file.
+func (p *Processor) finish(ctx context.Context, picture *raster.Image, t target) ([]byte, error) {
+	arena := &raster.Arena{Pool: &p.buffers}
+	defer arena.Release()
+	if t.staysPlanar(picture.Model) {
+		return encodePlanes(ctx, picture, t, arena)
+	}
+	pixels := picture.Join(arena)
+	pixels = compose(pixels, t, arena)
+	return p.encode(ctx, pixels, t, arena)
 }

@@ -124,3 +124,15 @@ func parseQuality(text string) (int, error) {
 	}
 	return quality, nil
 }
+
+// validate holds a Version that was built by hand to what Set accepts.
+func (v Version) validate() error {
+	for _, o := range options() {
+		if text := o.text(v); text != "" {
+			if err := o.set(new(Version), text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

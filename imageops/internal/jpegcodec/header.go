@@ -1,0 +1,152 @@
+// Package jpegcodec reads and writes JPEG as planes: through libjpeg-turbo, or image/jpeg without cgo.
+package jpegcodec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/reprint/reprint/imageops/internal/exif"
+	"github.com/reprint/reprint/imageops/internal/raster"
+)
+
+// Signature starts every JPEG file.
+const Signature = "\xff\xd8\xff"
+
+const (
+	markerTEM   = 0x01
+	markerSOF0  = 0xc0
+	markerDHT   = 0xc4
+	markerJPG   = 0xc8
+	markerDAC   = 0xcc
+	markerSOF15 = 0xcf
+	markerRST0  = 0xd0
+	markerSOI   = 0xd8
+	markerEOI   = 0xd9
+	markerSOS   = 0xda
+	markerAPP1  = 0xe1
+)
+
+// Header is what a JPEG's segments say.
+type Header struct {
+	Width, Height int // As stored.
+	Orientation   raster.Orientation
+	Scans         int
+
+	sampling    []sampling // One for each component.
+	progressive bool
+	multiScan   bool // The decoder must hold every coefficient at once.
+}
+
+type sampling struct{ h, v int }
+
+// ReadHeader reads the segments up to the first scan, and counts the scans where there can be more.
+func ReadHeader(data []byte) (*Header, error) {
+	h := new(Header)
+	for {
+		marker, payload, rest, ok := nextSegment(data)
+		data = rest
+		switch {
+		case !ok && h.Scans == 0:
+			return nil, raster.ErrCutShort
+		case !ok:
+			return h, nil
+		case marker == markerSOS:
+			if h.sampling == nil || len(payload) == 0 {
+				return nil, errors.New("it has no frame header")
+			}
+			h.Scans++
+			h.multiScan = h.multiScan || h.progressive || int(payload[0]) < len(h.sampling)
+			if !h.multiScan {
+				return h, nil
+			}
+		case h.Scans > 0:
+		case marker == markerAPP1 && h.Orientation == 0 && bytes.HasPrefix(payload, []byte(exif.Prefix)):
+			h.Orientation = exif.Orientation(payload)
+		case marker >= markerSOF0 && marker <= markerSOF15 && marker != markerDHT && marker != markerJPG && marker != markerDAC:
+			if err := h.readFrame(marker, payload); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// nextSegment skips stray bytes and scan data, as decoders do. ok is false at the end of the picture or the data.
+func nextSegment(data []byte) (marker byte, payload, rest []byte, ok bool) {
+	for {
+		at := bytes.IndexByte(data, 0xff)
+		if at < 0 || len(data) < at+4 || data[at+1] == markerEOI {
+			return 0, nil, nil, false
+		}
+		marker, data = data[at+1], data[at+1:]
+		if marker <= markerTEM || marker == 0xff || marker >= markerRST0 && marker <= markerSOI {
+			continue
+		}
+		end := 1 + max(int(binary.BigEndian.Uint16(data[1:])), 2)
+		if end > len(data) {
+			return 0, nil, nil, false
+		}
+		return marker, data[3:end], data[end:], true
+	}
+}
+
+func (h *Header) readFrame(marker byte, frame []byte) error {
+	const fixed, perComponent = 6, 3
+	if h.sampling != nil || len(frame) < fixed || len(frame) != fixed+perComponent*int(frame[5]) {
+		return errors.New("its frame header is malformed")
+	}
+	h.Height, h.Width = int(binary.BigEndian.Uint16(frame[1:])), int(binary.BigEndian.Uint16(frame[3:]))
+	// The low bits of the marker give the coding process, apart from the kind of entropy coding.
+	process, precision, components := marker&7, frame[0], frame[5]
+	h.progressive = process == 2
+	switch {
+	case process > 2:
+		return raster.UnsupportedError("lossless or hierarchical coding")
+	case precision != 8:
+		return raster.UnsupportedError(fmt.Sprintf("%d-bit samples", precision))
+	case components != 1 && components != 3 && components != 4:
+		return raster.UnsupportedError(fmt.Sprintf("%d colour channels", components))
+	case h.Width == 0:
+		return errors.New("its width is zero")
+	case h.Height == 0:
+		return raster.UnsupportedError("a height that is only given after the picture")
+	}
+	for rest := frame[fixed:]; len(rest) > 0; rest = rest[perComponent:] {
+		s := sampling{int(rest[1] >> 4), int(rest[1] & 15)}
+		if min(s.h, s.v) < 1 || max(s.h, s.v) > 4 {
+			return errors.New("its sampling factors are out of range")
+		}
+		h.sampling = append(h.sampling, s)
+	}
+	return nil
+}
+
+// densest is the largest sampling factor in each direction.
+func (h *Header) densest() (most sampling) {
+	for _, s := range h.sampling {
+		most = sampling{max(most.h, s.h), max(most.v, s.v)}
+	}
+	return most
+}
+
+// samples counts the samples of all components, out to whole coding units.
+func (h *Header) samples() (n int64) {
+	most := h.densest()
+	units := int64(ceilDiv(h.Width, 8*most.h)) * int64(ceilDiv(h.Height, 8*most.v))
+	for _, s := range h.sampling {
+		n += units * int64(64*s.h*s.v)
+	}
+	return n
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// withoutZeroTail drops the zeros that fill an interrupted copy, which would else decode as picture.
+func withoutZeroTail(data []byte) []byte {
+	const suspicious = 64
+	if trimmed := bytes.TrimRight(data, "\x00"); len(data)-len(trimmed) >= suspicious {
+		return trimmed
+	}
+	return data
+}

@@ -1,0 +1,45 @@
+package imageops
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/reprint/reprint/imageops/internal/raster"
+)
+
+// target is a version worked out for one original. Its Format is set.
+type target struct {
+	Version
+	layout
+}
+
+func (i Info) plan(versions []Version) ([]target, error) {
+	targets := make([]target, len(versions))
+	for n, v := range versions {
+		if err := v.validate(); err != nil {
+			return nil, err
+		}
+		v.Format = cmp.Or(v.Format, i.Format.web())
+		targets[n] = target{v, v.layout(i.Width, i.Height)}
+		w, h := targets[n].canvas.X, targets[n].canvas.Y
+		if max(w, h) > maxSide || int64(w)*int64(h) > max(maxOutputPixels, int64(i.Width)*int64(i.Height)) {
+			return nil, errorf(TooLarge, "the image is %dx%d, so %s would be %dx%d, which is too large: bound both sides, or use limit",
+				i.Width, i.Height, v.Resize, w, h)
+		}
+	}
+	return targets, nil
+}
+
+// leastShrink is how far the original can be reduced and still cover every target.
+func leastShrink(targets []target) float64 {
+	least := math.Inf(1)
+	for _, t := range targets {
+		least = min(least, t.shrink())
+	}
+	return least
+}
+
+// staysPlanar reports whether planes of the model can go to the encoder with no step through RGB.
+func (t target) staysPlanar(model raster.Model) bool {
+	return t.Format == JPEG && !t.padded() && (model == raster.YCbCr || model == raster.Gray)
+}

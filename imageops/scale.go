@@ -1,0 +1,66 @@
+package imageops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/reprint/reprint/imageops/internal/raster"
+)
+
+// minReuse is how much finer a version must be to stand in for the original. From about twice as fine,
+// the first resize has only touched detail that the second removes.
+const minReuse = 1.9
+
+// scale crops, resizes and turns the original for each target. It goes from the finest to the coarsest,
+// so that small versions can come from larger ones.
+func (p *Processor) scale(ctx context.Context, original *raster.Image, orientation raster.Orientation, targets []target, arena *raster.Arena) ([]*raster.Image, error) {
+	order := make([]int, len(targets))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(targets[a].shrink(), targets[b].shrink()) })
+
+	pictures := make([]*raster.Image, len(targets))
+	for _, i := range order {
+		picture := &raster.Image{Model: original.Model}
+		for c, src := range original.Planes {
+			dst, turn := targets[i].plane(original.Model, c, arena), orientation
+			for _, made := range pictures {
+				if made != nil && canStandIn(made.Planes[c], src, dst) {
+					src, turn = made.Planes[c], 0
+				}
+			}
+			if err := p.resampler.Resize(ctx, dst, src, turn); err != nil {
+				return nil, err
+			}
+			picture.Planes = append(picture.Planes, dst)
+		}
+		pictures[i] = picture
+	}
+	return pictures, nil
+}
+
+// plane allocates channel c of the target's picture.
+func (t target) plane(model raster.Model, c int, arena *raster.Arena) raster.Plane {
+	w, h, extent := t.picture.Dx(), t.picture.Dy(), t.crop
+	if c == 0 || !t.staysPlanar(model) {
+		return arena.Plane(w, h, extent)
+	}
+	// Halved chroma overhangs an odd side by one pixel.
+	extent.W *= float64(w+w%2) / float64(w)
+	extent.H *= float64(h+h%2) / float64(h)
+	return arena.Plane((w+1)/2, (h+1)/2, extent)
+}
+
+// canStandIn reports whether made is a cheaper source for dst than src, and as good.
+func canStandIn(made, src, dst raster.Plane) bool {
+	const slack = 1e-6
+	have, want := made.Extent, dst.Extent
+	covers := have.X <= want.X+slack && have.Y <= want.Y+slack &&
+		have.X+have.W >= want.X+want.W-slack && have.Y+have.H >= want.Y+want.H-slack
+	fine := float64(made.W)/have.W >= minReuse*float64(dst.W)/want.W && float64(made.H)/have.H >= minReuse*float64(dst.H)/want.H
+	return covers && fine && density(made) < density(src)
+}
+
+func density(p raster.Plane) float64 { return float64(p.W) * float64(p.H) / (p.Extent.W * p.Extent.H) }
