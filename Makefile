@@ -1,0 +1,33 @@
+PACKAGES ?= ./...
+
+# Homebrew keeps libjpeg-turbo where the compiler does not look.
+ifeq ($(shell uname),Darwin)
+JPEG := $(shell brew --prefix jpeg-turbo 2>/dev/null)
+export CGO_CFLAGS := -O2 -I$(JPEG)/include $(CGO_CFLAGS)
+export CGO_LDFLAGS := -L$(JPEG)/lib $(CGO_LDFLAGS)
+endif
+
+.PHONY: build test lint demo demo-s3 bench libraries
+
+build: libraries
+	go build -trimpath -o bin/reprint ./cmd/reprint
+
+test: libraries
+	scripts/with-servers.sh go test -race $(TESTFLAGS) $(PACKAGES)
+
+lint: libraries
+	scripts/lint.sh $(PACKAGES)
+	go vet $(PACKAGES)
+	CGO_ENABLED=0 go build ./...
+
+demo: build
+	go run ./internal/samples/demo folder
+
+demo-s3: build
+	scripts/with-servers.sh go run ./internal/samples/demo s3
+
+bench: build
+	go run ./bench $(BENCHFLAGS)
+
+libraries:
+	@scripts/install.sh build
