@@ -1,0 +1,26 @@
+// Package suggest words the hint that follows a name nobody knows.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest names the known word closest to a mistyped one, and lists them all.
+func Nearest(typed string, known []string) string {
+	if len(known) == 0 {
+		return "there are none"
+	}
+	distance := func(word string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word))
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	const mostListed = 30
+	if len(known) == 1 || len(known) > mostListed {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return fmt.Sprintf("did you mean %q? Known: %s", nearest, strings.Join(known, ", "))
+}
