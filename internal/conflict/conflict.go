@@ -1,0 +1,202 @@
+// Package conflict finds the versions that would overwrite an original, or
+// another original's version, before anything is written.
+package conflict
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprint/reprint/db"
+	"github.com/reprint/reprint/internal/catalog"
+	"github.com/reprint/reprint/internal/keys"
+	"github.com/reprint/reprint/pipeline"
+	"github.com/reprint/reprint/storage"
+)
+
+// Checker knows the keys of all of a job's rows, or has proof that it need not.
+type Checker struct {
+	catalog *catalog.Catalog
+	// Source is the job's rows, less the files of a listing that are versions.
+	Source catalog.Source
+	// index is nil where the templates prove that rows cannot meet.
+	index *index
+	// mixed is nil unless the versions of a listing land among its originals.
+	mixed *mixed
+}
+
+// Open reads every row if the templates call for it, and reports how many it has read
+// to scanned. state may be nil where nothing has run and nothing will be written.
+func Open(ctx context.Context, c *catalog.Catalog, state *db.State, scanned func(rows int64)) (*Checker, error) {
+	k := &Checker{catalog: c, Source: c.Source, mixed: newMixed(c, state)}
+	if proven(c) {
+		return k, nil
+	}
+	if k.mixed != nil {
+		k.Source = catalog.Filter(k.Source, k.mixed.withoutWritten)
+	}
+	var err error
+	if k.index, err = openIndex(ctx); err != nil {
+		return nil, err
+	}
+	if err := k.scan(ctx, scanned); err != nil {
+		return nil, errors.Join(err, k.Close())
+	}
+	if c.Job.Rows == nil {
+		k.Source = catalog.Filter(k.Source, k.withoutVersions)
+	}
+	return k, nil
+}
+
+// proven reports whether the templates alone keep each row's keys from all other rows'.
+func proven(c *catalog.Catalog) bool {
+	if !c.DistinctIDs {
+		return false
+	}
+	inStore := func(space keys.Space, store storage.Store) keys.Space {
+		address := store.Address(space.Prefix + "0") // A prefix alone is no key.
+		space.Prefix = address[:len(address)-1]
+		return space
+	}
+	spaces := []keys.Space{inStore(c.Job.Original.OriginalSpace(), c.From)}
+	for _, version := range c.Job.Versions {
+		space := inStore(version.Key.VersionSpace(c.Job.Original, version.Name), c.To)
+		spaces = append(spaces, space)
+		for _, other := range spaces {
+			if !keys.Apart(space, other, c.IDKind == db.IntegerID) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (k *Checker) scan(ctx context.Context, scanned func(rows int64)) error {
+	var rows int64
+	for page, err := range catalog.ScanPages(ctx, k.Source) {
+		if err != nil {
+			return err
+		}
+		entries := k.catalog.Expand(page, k.catalog.Job.Versions)
+		for i, row := range page {
+			for j := 0; row.Excluded && j < len(entries[i].Originals); j++ {
+				entries[i].Originals[j].Targets = nil
+			}
+		}
+		if err := k.index.load(ctx, k.claims(entries)); err != nil {
+			return err
+		}
+		rows += int64(len(page))
+		scanned(rows)
+	}
+	return k.index.sort(ctx)
+}
+
+func (k *Checker) claims(entries []catalog.Entry) []claim {
+	var claims []claim
+	for _, entry := range entries {
+		for _, original := range entry.Originals {
+			claims = append(claims, k.claimsOf(entry.ID, original)...)
+		}
+	}
+	return claims
+}
+
+// claimsOf returns the original's own claim, and then one for each target.
+func (k *Checker) claimsOf(id string, original catalog.Original) []claim {
+	source := hash(k.catalog.From.Address(original.Key))
+	claims := append(make([]claim, 0, 1+len(original.Targets)), claim{Address: source, Source: source, Row: id})
+	for _, target := range original.Targets {
+		claims = append(claims, claim{Address: hash(k.catalog.To.Address(target.Key)), Source: source, Version: target.Name, Row: id})
+	}
+	return claims
+}
+
+// withoutVersions drops the listed files that are at the key of another file's version.
+func (k *Checker) withoutVersions(ctx context.Context, page []db.Row) ([]db.Row, error) {
+	addresses := make([]int64, len(page))
+	for i, row := range page {
+		addresses[i] = hash(k.catalog.From.Address(row.ID))
+	}
+	claims, err := k.index.lookup(ctx, addresses)
+	kept := page[:0]
+	for i, row := range page {
+		if !slices.ContainsFunc(claims[addresses[i]], func(c claim) bool { return c.Version != "" && c.Source != c.Address }) {
+			kept = append(kept, row)
+		}
+	}
+	return kept, err
+}
+
+// Check fails the originals of a page that are in conflict.
+func (k *Checker) Check(ctx context.Context, entries []catalog.Entry) error {
+	catalog.Each(entries, func(_ string, original *catalog.Original) {
+		if err := k.catalog.SelfConflict(*original); err != nil {
+			fail(original, err)
+		}
+	})
+	if k.mixed != nil {
+		if err := k.mixed.check(ctx, entries); err != nil {
+			return err
+		}
+	}
+	if k.index == nil {
+		return nil
+	}
+	// A row may be new or changed since the scan, so its claims go in again.
+	wanted := map[*catalog.Original][]claim{}
+	var all []claim
+	catalog.Each(entries, func(id string, original *catalog.Original) {
+		wanted[original] = k.claimsOf(id, *original)
+		all = append(all, wanted[original]...)
+	})
+	claimed, err := k.index.add(ctx, all)
+	if err != nil {
+		return err
+	}
+	for original, claims := range wanted {
+		for i, target := range original.Targets {
+			mine := claims[1+i]
+			for _, other := range claimed[mine.Address] {
+				if err := k.clash(target, mine, other); err != nil && original.Failure == nil {
+					fail(original, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (k *Checker) clash(target catalog.Target, mine, other claim) error {
+	switch {
+	case other.Version == "" && k.catalog.Job.Rows == nil && k.catalog.Job.Replace:
+		return nil
+	case other.Version == "":
+		return fmt.Errorf("version %s would overwrite %q, the original of row %q; change keys.version, or rename one of the files", target.Name, target.Key, other.Row)
+	case other.Source != mine.Source || other.Version != mine.Version:
+		return fmt.Errorf("version %s would be stored as %q, and so would version %s of %q; make keys.version tell them apart, as {id} or {name} does, or rename one of the files",
+			target.Name, target.Key, other.Version, other.Row)
+	}
+	return nil
+}
+
+// Claim must be called with what is about to be written, so that later runs know those files for versions.
+func (k *Checker) Claim(ctx context.Context, entries []catalog.Entry) error {
+	if k.mixed == nil {
+		return nil
+	}
+	return k.mixed.claim(ctx, entries)
+}
+
+// Close deletes the index.
+func (k *Checker) Close() error {
+	if k.index == nil {
+		return nil
+	}
+	return k.index.close()
+}
+
+func fail(original *catalog.Original, err error) {
+	original.Failure = &pipeline.Failure{Cause: catalog.Conflict, Err: err}
+}
