@@ -8,17 +8,17 @@ import (
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
 
-// decoder is a format's parsed header. It may reduce the picture by any factor up to shrink.
+// decoder is a format's parsed header. It may leave out whatever the request does not need.
 type decoder interface {
 	// Decode gives the picture as stored, in planes from arena.
-	Decode(ctx context.Context, data []byte, shrink float64, arena *raster.Arena) (*raster.Image, error)
+	Decode(ctx context.Context, data []byte, need raster.Request, arena *raster.Arena) (*raster.Image, error)
 	// Memory bounds what Decode allocates, in Go and in C.
-	Memory(shrink float64) int64
+	Memory(need raster.Request) int64
 }
 
 // decode gives the planes as stored, with their extents as displayed.
-func (i Info) decode(ctx context.Context, data []byte, shrink float64, arena *raster.Arena) (*raster.Image, error) {
-	img, err := i.decoder.Decode(ctx, data, shrink, arena)
+func (i Info) decode(ctx context.Context, data []byte, need raster.Request, arena *raster.Arena) (*raster.Image, error) {
+	img, err := i.decoder.Decode(ctx, data, need, arena)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

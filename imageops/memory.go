@@ -19,7 +19,7 @@ func (i Info) Memory(versions []Version) int64 {
 		encoderRows  = 64         // Bytes for each pixel of width.
 	)
 	// Planes and files are held to the end. The room to finish in is reused from version to version.
-	held, finishing := i.decoder.Memory(leastShrink(targets)), int64(0)
+	held, finishing := i.decoder.Memory(i.request(targets)), int64(0)
 	longest := 0
 	for _, t := range targets {
 		w, h := t.canvas.X, t.canvas.Y
@@ -27,6 +27,9 @@ func (i Info) Memory(versions []Version) int64 {
 		held += channels*raster.PlaneMemory(t.picture.Dx(), t.picture.Dy()) + file
 		// Two interleaved pictures, and a file's buffer that grows by doubling.
 		finishing = max(finishing, 2*int64(buffer.Capacity(channels*w*h))+2*file+encoderRows*int64(w))
+		if t.Progressive {
+			finishing += 6 * raster.PlaneMemory(w, h) // Every coefficient is held.
+		}
 		longest = max(longest, w, h)
 	}
 	return held + finishing + encoderState + resample.Memory(max(i.Width, i.Height, longest), longest)

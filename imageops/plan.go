@@ -2,7 +2,6 @@ package imageops
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
@@ -28,15 +27,6 @@ func (i Info) plan(versions []Version) ([]target, error) {
 		}
 	}
 	return targets, nil
-}
-
-// leastShrink is how far the original can be reduced and still cover every target.
-func leastShrink(targets []target) float64 {
-	least := math.Inf(1)
-	for _, t := range targets {
-		least = min(least, t.shrink())
-	}
-	return least
 }
 
 // staysPlanar reports whether planes of the model can go to the encoder with no step through RGB.

@@ -47,7 +47,7 @@ func (p *Processor) Process(ctx context.Context, data []byte, versions []Version
 	arena := &raster.Arena{Pool: &p.buffers}
 	defer arena.Release()
 
-	original, err := info.decode(ctx, data, leastShrink(targets), arena)
+	original, err := info.decode(ctx, data, info.request(targets), arena)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package imageops
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
@@ -11,6 +12,34 @@ import (
 // minReuse is how much finer a version must be to stand in for the original. From about twice as fine,
 // the first resize has only touched detail that the second removes.
 const minReuse = 1.9
+
+// filterReach is how many output samples beyond a crop the resampler looks.
+const filterReach = 4
+
+// request says how much of the original the targets need.
+func (i Info) request(targets []target) raster.Request {
+	need := raster.Request{Shrink: math.Inf(1), ChromaShrink: math.Inf(1)}
+	left, top, right, bottom := math.Inf(1), math.Inf(1), 0.0, 0.0
+	for _, t := range targets {
+		cellW, cellH := t.chromaCell(raster.YCbCr)
+		need.Shrink = min(need.Shrink, t.shrink())
+		need.ChromaShrink = min(need.ChromaShrink, t.shrink()*float64(min(cellW, cellH)))
+		marginX := filterReach * float64(cellW) * max(t.crop.W/float64(t.picture.Dx()), 2)
+		marginY := filterReach * float64(cellH) * max(t.crop.H/float64(t.picture.Dy()), 2)
+		left, right = min(left, t.crop.X-marginX), max(right, t.crop.X+t.crop.W+marginX)
+		top, bottom = min(top, t.crop.Y-marginY), max(bottom, t.crop.Y+t.crop.H+marginY)
+	}
+	need.Region = i.orientation.Store(raster.Box{X: left, Y: top, W: right - left, H: bottom - top}, i.Width, i.Height)
+	return need
+}
+
+// chromaCell is the size, in the target's pixels, of a sample of any plane but the first.
+func (t target) chromaCell(model raster.Model) (w, h int) {
+	if !t.staysPlanar(model) {
+		return 1, 1
+	}
+	return t.jpegOptions().Chroma.Cell()
+}
 
 // scale crops, resizes and turns the original for each target. It goes from the finest to the coarsest,
 // so that small versions can come from larger ones.
@@ -44,13 +73,15 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 // plane allocates channel c of the target's picture.
 func (t target) plane(model raster.Model, c int, arena *raster.Arena) raster.Plane {
 	w, h, extent := t.picture.Dx(), t.picture.Dy(), t.crop
-	if c == 0 || !t.staysPlanar(model) {
+	if c == 0 {
 		return arena.Plane(w, h, extent)
 	}
 	// Halved chroma overhangs an odd side by one pixel.
-	extent.W *= float64(w+w%2) / float64(w)
-	extent.H *= float64(h+h%2) / float64(h)
-	return arena.Plane((w+1)/2, (h+1)/2, extent)
+	cellW, cellH := t.chromaCell(model)
+	across, down := (w+cellW-1)/cellW, (h+cellH-1)/cellH
+	extent.W *= float64(across*cellW) / float64(w)
+	extent.H *= float64(down*cellH) / float64(h)
+	return arena.Plane(across, down, extent)
 }
 
 // canStandIn reports whether made is a cheaper source for dst than src, and as good.

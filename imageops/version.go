@@ -17,6 +17,9 @@ type Version struct {
 	Format     Format // Unset: the original's own web format, else JPEG.
 	Quality    int    // From 1 to 100, for lossy formats.
 	Background Background
+
+	Progressive bool   // For JPEG.
+	Chroma      Chroma // For JPEG.
 }
 
 // option ties a name in the job file to a field of Version.
@@ -53,6 +56,16 @@ func options() []option {
 			"background",
 			func(v *Version, s string) (err error) { v.Background, err = parseBackground(s); return err },
 			func(v Version) string { return v.Background.String() },
+		},
+		{
+			"progressive",
+			func(v *Version, s string) (err error) { v.Progressive, err = parseProgressive(s); return err },
+			func(v Version) string { return unless(!v.Progressive, "true") },
+		},
+		{
+			"chroma",
+			func(v *Version, s string) (err error) { v.Chroma, err = parseChroma(s); return err },
+			func(v Version) string { return string(v.Chroma) },
 		},
 	}
 }
@@ -123,6 +136,16 @@ func parseQuality(text string) (int, error) {
 		return 0, fmt.Errorf("quality %q must be a whole number from 1 to 100", text)
 	}
 	return quality, nil
+}
+
+func parseSwitch(option, text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%s %q must be true or false", option, text)
 }
 
 // validate holds a Version that was built by hand to what Set accepts.

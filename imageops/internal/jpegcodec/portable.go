@@ -17,7 +17,7 @@ import (
 func Library() (name string, fast bool) { return "Go image/jpeg", false }
 
 // Memory bounds what Decode allocates.
-func (h *Header) Memory(float64) int64 {
+func (h *Header) Memory(raster.Request) int64 {
 	const bytesPerCoefficient, bytesPerConvertedPixel = 4, 4
 	total := 2*h.samples() + (3+bytesPerConvertedPixel)*raster.PlaneMemory(h.Width, h.Height)
 	if h.progressive {
@@ -27,7 +27,7 @@ func (h *Header) Memory(float64) int64 {
 }
 
 // Decode gives the picture at full size, since image/jpeg cannot reduce it.
-func (h *Header) Decode(ctx context.Context, data []byte, _ float64, arena *raster.Arena) (*raster.Image, error) {
+func (h *Header) Decode(ctx context.Context, data []byte, _ raster.Request, arena *raster.Arena) (*raster.Image, error) {
 	var file io.Reader = bytes.NewReader(withoutZeroTail(data))
 	if !h.multiScan {
 		// A missing end marker is harmless where the only scan is whole.
@@ -44,26 +44,32 @@ func (h *Header) Decode(ctx context.Context, data []byte, _ float64, arena *rast
 }
 
 // EncodePlanes writes a Gray image, or a YCbCr one whose chroma is halved both ways, rounding up.
-func EncodePlanes(ctx context.Context, img *raster.Image, quality int, _ *raster.Arena) ([]byte, error) {
+func EncodePlanes(ctx context.Context, img *raster.Image, options Options, _ *raster.Arena) ([]byte, error) {
 	y := img.Planes[0]
 	bounds := image.Rect(0, 0, y.W, y.H)
 	if img.Model == raster.Gray {
-		return encode(ctx, &image.Gray{Pix: y.Pix, Stride: y.Stride, Rect: bounds}, quality)
+		return encode(ctx, &image.Gray{Pix: y.Pix, Stride: y.Stride, Rect: bounds}, options)
 	}
 	cb, cr := img.Planes[1], img.Planes[2]
 	return encode(ctx, &image.YCbCr{
 		Y: y.Pix, Cb: cb.Pix, Cr: cr.Pix, YStride: y.Stride, CStride: cb.Stride,
 		SubsampleRatio: image.YCbCrSubsampleRatio420, Rect: bounds,
-	}, quality)
+	}, options)
 }
 
 // EncodeRGBA writes an opaque picture with 4:2:0 chroma.
-func EncodeRGBA(ctx context.Context, img *image.RGBA, quality int, _ *raster.Arena) ([]byte, error) {
-	return encode(ctx, img, quality)
+func EncodeRGBA(ctx context.Context, img *image.RGBA, options Options, _ *raster.Arena) ([]byte, error) {
+	return encode(ctx, img, options)
 }
 
-func encode(ctx context.Context, img image.Image, quality int) ([]byte, error) {
+func encode(ctx context.Context, img image.Image, options Options) ([]byte, error) {
+	if options.Progressive || options.Chroma != Chroma420 {
+		return nil, errors.New("without cgo, only baseline 4:2:0 JPEG can be written")
+	}
 	var file bytes.Buffer
-	err := jpeg.Encode(raster.InterruptibleWriter(ctx, &file), img, &jpeg.Options{Quality: quality})
-	return file.Bytes(), err
+	err := jpeg.Encode(raster.InterruptibleWriter(ctx, &file), img, &jpeg.Options{Quality: options.Quality})
+	if err != nil {
+		return nil, err
+	}
+	return options.withSegments(file.Bytes()), nil
 }

@@ -101,6 +101,7 @@ static void describe(j_decompress_ptr info, turbo_job *job) {
     turbo_plane *plane = &job->planes[c];
     plane->width = component->downsampled_width;
     plane->height = component->downsampled_height;
+    plane->reduced = BLOCK_SIZE(component) < DCTSIZE;
     plane->sample_width = (double)info->max_h_samp_factor * DCTSIZE / (component->h_samp_factor * BLOCK_SIZE(component));
     plane->sample_height = (double)info->max_v_samp_factor * DCTSIZE / (component->v_samp_factor * BLOCK_SIZE(component));
   }
@@ -184,7 +185,7 @@ static void write_pixels(j_compress_ptr info, const turbo_plane *pixels) {
   }
 }
 
-turbo_status turbo_encode(turbo_job *job, int quality, uint8_t *buffer, unsigned long *size, uint8_t **grown) {
+turbo_status turbo_encode(turbo_job *job, turbo_settings settings, uint8_t *buffer, unsigned long *size, uint8_t **grown) {
   guard g = {0};
   struct jpeg_compress_struct info = {.err = arm(&g, job)};
   uint8_t *file = buffer;
@@ -197,7 +198,12 @@ turbo_status turbo_encode(turbo_job *job, int quality, uint8_t *buffer, unsigned
     info.input_components = job->components;
     info.in_color_space = job->space;
     jpeg_set_defaults(&info);
-    jpeg_set_quality(&info, quality, TRUE);
+    jpeg_set_quality(&info, settings.quality, TRUE);
+    if (info.num_components > 1) {
+      info.comp_info[0].h_samp_factor = settings.cell_width;
+      info.comp_info[0].v_samp_factor = settings.cell_height;
+    }
+    if (settings.progressive) jpeg_simple_progression(&info);
     info.raw_data_in = job->space != JCS_EXT_RGBX;
     jpeg_start_compress(&info, TRUE);
     if (info.raw_data_in) {

@@ -122,7 +122,7 @@ func (h *Header) file(data []byte) io.Reader {
 }
 
 // Memory bounds what Decode allocates.
-func (h *Header) Memory(float64) int64 {
+func (h *Header) Memory(raster.Request) int64 {
 	const inflater, rowsInHand = 256 << 10, 4
 	decoded := int64(h.Width) * int64(h.Height+rowsInHand) * int64(h.bytesPerPixel)
 	if h.interlaced {
@@ -132,7 +132,7 @@ func (h *Header) Memory(float64) int64 {
 }
 
 // Decode gives the picture at full size. data is what ReadHeader read.
-func (h *Header) Decode(ctx context.Context, data []byte, _ float64, arena *raster.Arena) (*raster.Image, error) {
+func (h *Header) Decode(ctx context.Context, data []byte, _ raster.Request, arena *raster.Arena) (*raster.Image, error) {
 	img, err := png.Decode(raster.Interruptible(ctx, h.file(data)))
 	if err != nil {
 		return nil, explain(err)

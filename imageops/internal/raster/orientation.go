@@ -33,3 +33,15 @@ func (o Orientation) Display(b Box, width, height int) Box {
 	}
 	return b
 }
+
+// Store is the inverse of Display.
+func (o Orientation) Store(b Box, width, height int) Box {
+	switch o {
+	case 6:
+		return Orientation(8).Display(b, height, width)
+	case 8:
+		return Orientation(6).Display(b, height, width)
+	}
+	width, height = o.Size(width, height)
+	return o.Display(b, width, height)
+}

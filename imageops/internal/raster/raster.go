@@ -17,6 +17,8 @@ type Plane struct {
 	// Extent is the part of the original that the samples cover, in the original's pixels.
 	// It is what relates reduced, subsampled and cropped planes to one another.
 	Extent Box
+	// Averaged says that a decoder reduced the plane by averaging squares, which dulls fine detail.
+	Averaged bool
 }
 
 // Row is the samples of row y.
