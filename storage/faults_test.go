@@ -36,6 +36,8 @@ func TestFaults(t *testing.T) {
 		"outage":              outage(t),
 		"slow reader":         slowReader(t),
 		"slow server":         slowServer(t),
+		"cap on requests":     throttled(t, storage.NewThrottle(0.5, 0)),
+		"cap on bytes":        throttled(t, storage.NewThrottle(0, 1000)),
 		"one key answers 500": oneBadKey(t, faultproxy.InternalError),
 		"one key is cut":      oneBadKey(t, faultproxy.Cut),
 		"one key is slowed":   notOneKeysFault(t, faultproxy.SlowDown, "bad"),

@@ -23,6 +23,7 @@ type folder struct {
 	identity  fs.FileInfo // of the root when it was opened
 	foldsCase bool
 	log       *slog.Logger
+	throttle  *Throttle
 
 	realDirs    memo[string]   // directory -> the same without symbolic links
 	durableDirs memo[struct{}] // directories known to survive a power cut
@@ -50,7 +51,7 @@ func openFolder(dir string, options Options) (Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s as a folder; check the path and its permissions: %w", dir, err)
 	}
-	f := &folder{root: withSlash(root), identity: identity, log: options.Retry.Log}
+	f := &folder{root: withSlash(root), identity: identity, log: options.Retry.Log, throttle: options.Throttle}
 	f.walks.limit = 8
 	if options.Writable {
 		probe := f.root + tempPrefix + "probe" + tempSuffix
@@ -112,6 +113,9 @@ func (f *folder) Get(ctx context.Context, key string, reserve func(int64) ([]byt
 	if err != nil {
 		return nil, err
 	}
+	if err := f.throttle.awaitBytes(ctx, len(data)); err != nil {
+		return nil, err
+	}
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, f.readError(key, err)
 	}
@@ -119,7 +123,7 @@ func (f *folder) Get(ctx context.Context, key string, reserve func(int64) ([]byt
 }
 
 func (f *folder) Stat(ctx context.Context, key string) (Object, error) {
-	if err := ctx.Err(); err != nil {
+	if err := f.throttle.awaitRequest(ctx); err != nil {
 		return Object{}, err
 	}
 	path, err := f.path(key)

@@ -151,7 +151,7 @@ func TestFolderLinks(t *testing.T) {
 func TestFolderPagesLikeASortedList(t *testing.T) {
 	base := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
-		dir, err := os.MkdirTemp(base, "")
+		dir, err := os.MkdirTemp(base, "") //nolint:usetesting // rapid.T has no TempDir.
 		must(t, err)
 		// Directories end in d and files in f, so that no key is in another's way.
 		keys := rapid.SliceOfNDistinct(rapid.StringMatching(`([-df0]{0,2}d/){0,2}[-df0]{0,2}f`), 0, 12, rapid.ID).Draw(r, "keys")

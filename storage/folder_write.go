@@ -35,7 +35,10 @@ func tempPath(path string) string {
 }
 
 func (f *folder) Put(ctx context.Context, key string, data []byte, _ string) error {
-	if err := ctx.Err(); err != nil {
+	if err := f.throttle.awaitRequest(ctx); err != nil {
+		return err
+	}
+	if err := f.throttle.awaitBytes(ctx, len(data)); err != nil {
 		return err
 	}
 	path, err := f.path(key)

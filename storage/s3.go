@@ -90,6 +90,7 @@ type download struct {
 	reserve func(int64) ([]byte, error)
 	data    []byte
 	refusal error // from reserve
+	paid    bool  // the throttle has let the next read through
 }
 
 var errNoRoom = errors.New("the caller refused the object")
@@ -109,7 +110,13 @@ func (d *download) attempt(ctx context.Context) error {
 			return errNoRoom
 		}
 	}
+	if !d.paid {
+		if err := d.bucket.options.Throttle.awaitBytes(ctx, len(d.data)); err != nil {
+			return err
+		}
+	}
 	keptWaiting := time.Since(began) > time.Second
+	d.paid = keptWaiting
 	if _, err = io.ReadFull(out.Body, d.data); err == nil {
 		return nil
 	}
@@ -143,6 +150,9 @@ func (b *bucket) Put(ctx context.Context, key string, data []byte, contentType s
 	}
 	sum := md5.Sum(data) //nolint:gosec // See the import.
 	return b.send(ctx, request{action: putObject, key: key, health: &b.writes, attempt: func(ctx context.Context) error {
+		if err := b.options.Throttle.awaitBytes(ctx, len(data)); err != nil {
+			return err
+		}
 		input := b.options.Upload.request()
 		input.Bucket, input.Key, input.Body = &b.name, full, bytes.NewReader(data)
 		input.ContentMD5 = new(base64.StdEncoding.EncodeToString(sum[:]))

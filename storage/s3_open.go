@@ -82,6 +82,7 @@ func (b *bucket) connect(ctx context.Context) error {
 			o.BaseEndpoint, o.UsePathStyle = &b.endpoint, true
 		}
 		o.HTTPClient = watchedClient{b.transport}
+		o.APIOptions = append(o.APIOptions, b.options.Throttle.paceRequests)
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
 		// Put sends Content-MD5, which every server knows, in place of the SDK's trailing checksum.
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired

@@ -50,6 +50,8 @@ type Options struct {
 	// Writable creates a missing folder and checks that files can be made in it.
 	Writable bool
 	Retry    RetryOptions
+	// Throttle, if set, caps requests and bytes. Give a job's stores the same one.
+	Throttle *Throttle
 	// OnSlowDown, if set, is called whenever S3 asks for fewer requests.
 	OnSlowDown func()
 }

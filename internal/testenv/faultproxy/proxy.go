@@ -115,7 +115,7 @@ func (p *Proxy) SetHook(hook Hook) {
 	p.hook = hook
 }
 
-// SetOutage, while on, drops every connection, those in use included.
+// SetOutage drops every connection while it is on, those in use included.
 func (p *Proxy) SetOutage(on bool) {
 	p.mu.Lock()
 	p.outage = on
