@@ -2,7 +2,10 @@ package db
 
 import (
 	"context"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // Failure is an original that could not be made into its versions.
@@ -14,6 +17,18 @@ type Failure struct {
 	Cause    string    `json:"cause"`
 	Reason   string    `json:"reason"`
 	At       time.Time `json:"failed_at"`
+}
+
+// Describe names the original and the reason on one line, with no control character.
+func (f Failure) Describe() string {
+	name := strconv.Quote(f.Original)
+	reason := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, strings.TrimPrefix(f.Reason, name+": "))
+	return name + ": " + reason
 }
 
 // CauseCount is how many failures share a cause.

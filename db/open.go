@@ -26,7 +26,9 @@ func (p *Postgres) State(ctx context.Context, job string, access Access) (*State
 	s := &State{
 		db: stdlib.OpenDBFromPool(p.pool), retrier: p.retrier, job: job, place: "Postgres at " + p.String(),
 		dialect: dialect{
-			now:     "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+			now: "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+			// A process that freezes or loses its network in mid-write must not keep its locks.
+			begin:   "SET LOCAL idle_in_transaction_session_timeout = '10s'",
 			lockJob: "SELECT pg_advisory_xact_lock(hashtext('reprint'), hashtext($1))",
 		},
 	}

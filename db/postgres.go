@@ -124,6 +124,7 @@ const (
 	classSyntaxOrAccess   = "42"
 	classShutdown         = "57P0"
 	codeReadOnly          = "25006"
+	codeIdleTooLong       = "25P03"
 	codeNoDatabase        = "3D000"
 	codeNoPrivilege       = "42501"
 	codeTooManyClients    = "53300"
@@ -142,7 +143,7 @@ func isTransient(err error) bool {
 	if code := sqlState(err); code != "" {
 		return strings.HasPrefix(code, classConnection) || strings.HasPrefix(code, classRollback) ||
 			(strings.HasPrefix(code, classShutdown) && code != codeDatabaseIsDropped) ||
-			code == codeTooManyClients || code == codeLockNotAvailable
+			code == codeTooManyClients || code == codeLockNotAvailable || code == codeIdleTooLong
 	}
 	_, isNetwork := errors.AsType[net.Error](err)
 	_, isConnect := errors.AsType[*pgconn.ConnectError](err)

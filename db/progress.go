@@ -1,7 +1,9 @@
 package db
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 )
 
@@ -34,11 +36,47 @@ type Activity struct {
 // ActivityPeriod is the length of the periods that activity is kept by.
 const ActivityPeriod = 10 * time.Second
 
-// Save commits cursors and failures together, and renews the lease. It returns
-// the numbers of the ranges that have another owner now, and stores nothing for those.
-func (l *Lease) Save(ctx context.Context, progress Progress) (lost []int64, err error) {
+// Since returns the work that a, a running total, has gained over an earlier one.
+func (a Activity) Since(earlier Activity) Activity {
+	return Activity{
+		Counts:  Counts{Done: a.Done - earlier.Done, Failed: a.Failed - earlier.Failed, Skipped: a.Skipped - earlier.Skipped},
+		BytesIn: a.BytesIn - earlier.BytesIn, BytesOut: a.BytesOut - earlier.BytesOut,
+		Download: a.Download - earlier.Download, Process: a.Process - earlier.Process, Upload: a.Upload - earlier.Upload,
+	}
+}
+
+// ErrRangeTaken means that another holder of a lease owns a range.
+var ErrRangeTaken = errors.New("another process is working on these rows")
+
+// Claim makes the lease the owner of a range that has none, or one whose lease is gone,
+// which abandoned then reports. A range that no longer exists comes back as finished.
+func (l *Lease) Claim(ctx context.Context, scope string, number int64) (claimed Range, abandoned bool, err error) {
 	err = l.state.write(ctx, func(t tx) error {
-		lost = nil
+		if err := l.beat(t); err != nil {
+			return err
+		}
+		found, err := collect(t, (*Range).fields, "SELECT "+rangeColumns+" FROM reprint.ranges WHERE "+isRun+" AND number = $4", l.shard, scope, number)
+		if claimed = (Range{Number: number, Finished: true}); err != nil || len(found) == 0 || found[0].Finished {
+			return err
+		}
+		abandoned = found[0].Owner != ""
+		// The cursor is read again under the row's lock, since its owner may just have moved it.
+		found, err = collect(t, (*Range).fields, `UPDATE reprint.ranges SET owner = $5 WHERE `+isRun+` AND number = $4
+			AND owner NOT IN (SELECT token FROM reprint.holders WHERE job = $1 AND token <> $5) AND owner = $6
+			RETURNING `+rangeColumns, l.shard, scope, number, l.Token, found[0].Owner)
+		if err != nil || len(found) == 0 {
+			return cmp.Or(err, ErrRangeTaken)
+		}
+		claimed = found[0]
+		return nil
+	})
+	return claimed, abandoned, err
+}
+
+// Save commits cursors and failures together, and renews the lease. It stores
+// nothing, and returns ErrLeaseLost, if the lease or one of its ranges has been taken over.
+func (l *Lease) Save(ctx context.Context, progress Progress) error {
+	return l.state.write(ctx, func(t tx) error {
 		held, err := t.changes("UPDATE reprint.holders SET seen_at = :now, done = $3, failed = $4, skipped = $5 WHERE job = $1 AND token = $2",
 			l.Token, progress.Counts.Done, progress.Counts.Failed, progress.Counts.Skipped)
 		if err != nil {
@@ -52,19 +90,15 @@ func (l *Lease) Save(ctx context.Context, progress Progress) (lost []int64, err 
 				SET cursor_id = $6, open_ids = $7, finished = $8, passed = $9, done = $10, failed = $11, skipped = $12
 				WHERE `+isRun+` AND number = $4 AND owner = $5`,
 				l.shard, progress.Scope, r.Number, l.Token, text(r.Cursor), texts(r.Open), r.Finished, r.Passed, r.Done, r.Failed, r.Skipped)
-			if err == nil && owned {
-				err = t.saveOutcomes(r.Outcomes, l.shard, progress.Subset)
+			if err != nil || !owned {
+				return cmp.Or(err, ErrLeaseLost)
 			}
-			if err != nil {
+			if err := t.saveOutcomes(r.Outcomes, l.shard, progress.Subset); err != nil {
 				return err
-			}
-			if !owned {
-				lost = append(lost, r.Number)
 			}
 		}
 		return t.addActivity(l.shard, progress.Activity)
 	})
-	return lost, err
 }
 
 func (t tx) addActivity(shard int, a Activity) error {

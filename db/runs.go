@@ -31,6 +31,22 @@ type Run struct {
 	Ranges []Range
 }
 
+// Passed counts the rows that this pass has finished.
+func (r Run) Passed() (rows int64) {
+	for _, part := range r.Ranges {
+		rows += part.Passed
+	}
+	return rows
+}
+
+// Counts counts the originals that this pass has finished.
+func (r Run) Counts() (counts Counts) {
+	for _, part := range r.Ranges {
+		counts.Add(part.Counts)
+	}
+	return counts
+}
+
 // Range is a part of a run that one process works through in order.
 type Range struct {
 	Number int64

@@ -40,6 +40,7 @@ type State struct {
 // dialect is the SQL that Postgres and SQLite do not share.
 type dialect struct {
 	now     string // Unix milliseconds
+	begin   string // opens each write, if set
 	lockJob string // holds off other planners until the transaction ends; takes the job as $1
 }
 
@@ -61,7 +62,14 @@ func (s *State) read(ctx context.Context, work func(tx) error) error {
 }
 
 func (s *State) write(ctx context.Context, work func(tx) error) error {
-	return s.transact(ctx, nil, work)
+	return s.transact(ctx, nil, func(t tx) error {
+		if s.dialect.begin != "" {
+			if _, err := t.sql.ExecContext(t.ctx, s.dialect.begin); err != nil {
+				return err
+			}
+		}
+		return work(t)
+	})
 }
 
 // plan is write for the changes that depend on what they read.
@@ -98,7 +106,7 @@ func (s *State) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if _, held := errors.AsType[*HeldError](err); held || errors.Is(err, ErrLeaseLost) || errors.Is(err, ErrNoState) {
+	if _, held := errors.AsType[*HeldError](err); held || errors.Is(err, ErrLeaseLost) || errors.Is(err, ErrRangeTaken) || errors.Is(err, ErrNoState) {
 		return err
 	}
 	if code := sqlState(err); code == codeReadOnly || code == codeNoPrivilege {
@@ -166,4 +174,3 @@ func inList(values []string, args ...any) (string, []any) {
 	}
 	return "(" + strings.Join(marks, ", ") + ")", args
 }
-

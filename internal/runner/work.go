@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprint/reprint/imageops"
+	"github.com/reprint/reprint/pipeline"
+	"github.com/reprint/reprint/storage"
+)
+
+// Walk claims a range of the session's run and returns once its last row is in
+// the pipeline, or with db.ErrRangeTaken. The channel closes when the state says
+// that the range is finished. Concurrent walks take turns, each with its first page ready.
+type Walk func(ctx context.Context, number int64) (finished <-chan struct{}, err error)
+
+// Work runs the pipeline on the ranges that drive walks, until drive has returned
+// and all their rows are saved. If ctx ends first, the images under way are finished.
+func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) error) error {
+	if err := s.guard.load(ctx, s.options.Retry); err != nil {
+		return err
+	}
+	j := s.Catalog.Job
+	p := pipeline.New(pipeline.Config{
+		From: originals{s.Catalog.From}, To: s.Catalog.To,
+		Processor: imageops.NewProcessor(j.Limits.Image), Guard: s.guard,
+		Download: j.Workers.Download, Process: j.Workers.Process, Upload: j.Workers.Upload,
+		Memory: j.Limits.Memory, MaxOriginalSize: j.Limits.FileSize, ImageTimeout: j.Limits.ImageTime,
+	})
+	s.options.Meter.watch(p)
+
+	working, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	defer context.AfterFunc(ctx, func() {
+		if p.Drain(); s.stoppedBy() != nil {
+			abort()
+		}
+	})()
+	err := p.Run(working, func(ctx context.Context, submit func(pipeline.Task) error) error {
+		w := walker{Session: s, submit: submit, turn: semaphore.NewWeighted(1)}
+		return drive(ctx, w.walk)
+	})
+	if err != nil {
+		return err
+	}
+	return s.ledger.save(ctx)
+}
+
+// originals explains the missing files that exist under a name which only looks the same.
+type originals struct{ store storage.Store }
+
+func (o originals) Get(ctx context.Context, key string, reserve func(int64) ([]byte, error)) ([]byte, error) {
+	data, err := o.store.Get(ctx, key, reserve)
+	if failure := pipeline.AsFailure(err); failure == nil || failure.Cause != pipeline.Cause(storage.Missing) {
+		return data, err
+	}
+	for name, form := range map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD} {
+		if other := form.String(key); other != key {
+			if _, statErr := o.store.Stat(ctx, other); statErr == nil {
+				return nil, fmt.Errorf("%w, but there is one with its accents in Unicode form %s; rename it, or use normalize(file, %[2]s) in rows.query", err, name)
+			}
+		}
+	}
+	return nil, err
+}
