@@ -1,6 +1,7 @@
 package imageops
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,16 @@ type Format string
 const (
 	JPEG Format = "jpeg"
 	PNG  Format = "png"
+	GIF  Format = "gif"
+	WebP Format = "webp"
+	AVIF Format = "avif"
+)
+
+// The formats that can only be read.
+const (
+	HEIC Format = "heic"
+	TIFF Format = "tiff"
+	BMP  Format = "bmp"
 )
 
 // spelling is how a writable format is named outside the program.
@@ -24,6 +35,9 @@ func spellings() []spelling {
 	return []spelling{
 		{JPEG, []string{"jpg", "jpeg", "jpe", "jfif", "jif", "jfi", "pjpeg", "pjpg", "pjp"}},
 		{PNG, []string{"png"}},
+		{GIF, []string{"gif"}},
+		{WebP, []string{"webp"}},
+		{AVIF, []string{"avif"}},
 	}
 }
 
@@ -52,12 +66,15 @@ func FormatOfExt(ext string) (Format, bool) {
 	return "", false
 }
 
-func writableFormats() []string {
+func parseFormat(text string) (Format, error) {
+	if format, ok := FormatOfExt(text); ok {
+		return format, nil
+	}
 	var names []string
 	for _, s := range spellings() {
 		names = append(names, string(s.format))
 	}
-	return names
+	return "", fmt.Errorf("format %q cannot be written: use one of %s", text, strings.Join(names, ", "))
 }
 
 // web is the format that versions of such an original get by default.
@@ -66,4 +83,27 @@ func (f Format) web() Format {
 		return f
 	}
 	return JPEG
+}
+
+// title is the format's name in a sentence.
+func (f Format) title() string {
+	if f == WebP {
+		return "WebP"
+	}
+	return strings.ToUpper(string(f))
+}
+
+func (f Format) defaultQuality() int {
+	if f == AVIF {
+		return DefaultAVIFQuality
+	}
+	return DefaultQuality
+}
+
+// maxSide is the most pixels a side that can be written.
+func (f Format) maxSide() int {
+	if f == WebP || f == AVIF {
+		return 16383 // WebP's own limit, and about that of the AVIF readers in browsers.
+	}
+	return maxSide
 }

@@ -1,6 +1,7 @@
 package imageops
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
@@ -11,56 +12,103 @@ type layout struct {
 	crop    raster.Box      // The part of the original that is shown.
 	picture image.Rectangle // Where that part lands on the canvas.
 	canvas  image.Point     // The size of the output.
+	missed  bool            // The version's Crop holds none of the picture.
 }
+
+// subjectFinder slides a window within an area of the original to where the subject is.
+type subjectFinder func(window, area raster.Box) raster.Box
+
+// stayCentred stands in for a subjectFinder until there are pixels to look at.
+func stayCentred(window, _ raster.Box) raster.Box { return window }
 
 // Size gives the size of the output for an original that is displayed at width by height.
 func (v Version) Size(width, height int) (w, h int) {
-	canvas := v.layout(width, height).canvas
+	canvas := v.target(image.Pt(max(width, 1), max(height, 1)), stayCentred).canvas
 	return canvas.X, canvas.Y
 }
 
-func (v Version) layout(width, height int) layout {
-	original, bounds := image.Pt(max(width, 1), max(height, 1)), image.Pt(v.Resize.Width, v.Resize.Height)
-	l := layout{crop: raster.Box{W: float64(original.X), H: float64(original.Y)}, canvas: original}
-	switch v.Resize.Mode {
-	case Fit:
-		l.canvas = fitInside(original, bounds)
-	case Limit:
-		if bounds.X > 0 && original.X > bounds.X || bounds.Y > 0 && original.Y > bounds.Y {
-			l.canvas = fitInside(original, bounds)
-		}
-	case Fill:
-		l.canvas, l.crop = bounds, cropToShape(l.crop, bounds, v.Gravity)
-	case Thumbnail:
-		l.canvas, l.crop = bounds, cropToShape(l.crop, bounds, Centre)
-	case Pad:
-		size := fitInside(original, bounds)
-		x, y := v.Gravity.anchor()
-		at := image.Pt(int(x*float64(bounds.X-size.X)), int(y*float64(bounds.Y-size.Y)))
-		l.canvas, l.picture = bounds, image.Rectangle{at, at.Add(size)}
-		return l
+// place lays the version out on a source of that size.
+func (v Version) place(source image.Point, findSubject subjectFinder) layout {
+	area := v.Crop.within(source)
+	missed := area.Empty()
+	if missed {
+		area.Max = source
 	}
-	l.picture = image.Rectangle{Max: l.canvas}
+	size, bounds := v.Resize.size(area.Size()), image.Pt(v.Resize.Width, v.Resize.Height)
+	l := layout{crop: boxOf(area), picture: image.Rectangle{Max: size}, canvas: size, missed: missed}
+	switch v.Resize.Mode {
+	case Fill, Thumbnail:
+		l.crop = v.window(l.crop, source, findSubject)
+	case Pad:
+		l.canvas, l.picture = bounds, v.Gravity.align(size, image.Rectangle{Max: bounds})
+	default:
+	}
 	return l
 }
+
+// size is that of the resized picture, before any padding.
+func (r Resize) size(original image.Point) image.Point {
+	bounds := image.Pt(r.Width, r.Height)
+	switch r.Mode {
+	case Fit, Pad:
+		return fitInside(original, bounds)
+	case Limit:
+		if exceeds(original, bounds) {
+			return fitInside(original, bounds)
+		}
+	case Enlarge:
+		if !exceeds(original, bounds) {
+			return fitInside(original, bounds)
+		}
+	case Cover:
+		if isWider(original, bounds) && bounds.Y > 0 || bounds.X == 0 {
+			return fitInside(original, image.Pt(0, bounds.Y))
+		}
+		return fitInside(original, image.Pt(bounds.X, 0))
+	case Fill, Thumbnail, Stretch:
+		return image.Pt(cmp.Or(bounds.X, original.X), cmp.Or(bounds.Y, original.Y))
+	case Scale:
+		return image.Pt(max(round(float64(original.X)*r.Percent/100), 1), max(round(float64(original.Y)*r.Percent/100), 1))
+	}
+	return original
+}
+
+func exceeds(size, bounds image.Point) bool {
+	return bounds.X > 0 && size.X > bounds.X || bounds.Y > 0 && size.Y > bounds.Y
+}
+
+// isWider reports whether a has at least as much width for its height as b.
+func isWider(a, b image.Point) bool { return int64(b.X)*int64(a.Y) <= int64(b.Y)*int64(a.X) }
 
 // fitInside scales size to touch bounds from within. It works in integers, so that halves round up exactly.
 func fitInside(size, bounds image.Point) image.Point {
 	scale := func(side, to, from int) int {
 		return int(max((2*int64(side)*int64(to)+int64(from))/(2*int64(from)), 1))
 	}
-	if bounds.Y == 0 || bounds.X > 0 && int64(bounds.X)*int64(size.Y) <= int64(bounds.Y)*int64(size.X) {
+	if bounds.Y == 0 || bounds.X > 0 && isWider(size, bounds) {
 		return image.Pt(bounds.X, scale(size.Y, bounds.X, size.X))
 	}
 	return image.Pt(scale(size.X, bounds.Y, size.Y), bounds.Y)
 }
 
-// cropToShape is the largest part of whole that has the proportions of shape.
-func cropToShape(whole raster.Box, shape image.Point, gravity Gravity) raster.Box {
-	w := min(whole.W, whole.H*float64(shape.X)/float64(shape.Y))
-	h := min(whole.H, whole.W*float64(shape.Y)/float64(shape.X))
+// window is the largest part of area that has the proportions of the version's box.
+func (v Version) window(area raster.Box, source image.Point, findSubject subjectFinder) raster.Box {
+	across, down := float64(v.Resize.Width), float64(v.Resize.Height)
+	w, h := min(area.W, area.H*across/down), min(area.H, area.W*down/across)
+	gravity := v.Gravity
+	if v.Resize.Mode == Thumbnail {
+		gravity = Centre
+	}
 	x, y := gravity.anchor()
-	return raster.Box{X: whole.X + x*(whole.W-w), Y: whole.Y + y*(whole.H-h), W: w, H: h}
+	window := raster.Box{X: area.X + x*(area.W-w), Y: area.Y + y*(area.H-h), W: w, H: h}
+	switch {
+	case v.Focus.Valid:
+		window.X, window.Y = v.Focus.X.of(source.X)-w/2, v.Focus.Y.of(source.Y)-h/2
+	case gravity == Smart:
+		window = findSubject(window, area)
+	}
+	window.X, window.Y = max(min(window.X, area.X+area.W-w), area.X), max(min(window.Y, area.Y+area.H-h), area.Y)
+	return window
 }
 
 // shrink is the number of the original's pixels to one of the version's, in the direction that has fewer.
@@ -69,3 +117,24 @@ func (l layout) shrink() float64 {
 }
 
 func (l layout) padded() bool { return l.picture.Size() != l.canvas }
+
+// toCanvas follows a box of the source to the version.
+func (l layout) toCanvas(b raster.Box) raster.Box { return project(b, l.crop, boxOf(l.picture)) }
+
+// toSource follows a box of the version back to the source.
+func (l layout) toSource(b raster.Box) raster.Box { return project(b, boxOf(l.picture), l.crop) }
+
+// project moves and stretches b in the way that takes from to to.
+func project(b, from, to raster.Box) raster.Box {
+	x, y := to.W/from.W, to.H/from.H
+	return raster.Box{X: to.X + (b.X-from.X)*x, Y: to.Y + (b.Y-from.Y)*y, W: b.W * x, H: b.H * y}
+}
+
+func boxOf(r image.Rectangle) raster.Box {
+	return raster.Box{X: float64(r.Min.X), Y: float64(r.Min.Y), W: float64(r.Dx()), H: float64(r.Dy())}
+}
+
+// pixelsOf rounds the edges of a box.
+func pixelsOf(b raster.Box) image.Rectangle {
+	return image.Rect(round(b.X), round(b.Y), round(b.X+b.W), round(b.Y+b.H))
+}

@@ -2,6 +2,7 @@ package imageops
 
 import (
 	"fmt"
+	"image"
 	"strings"
 )
 
@@ -21,14 +22,17 @@ const (
 	NorthWest Gravity = "northwest"
 )
 
+// Smart makes Fill keep the part with the most detail, colour and skin. For Pad it is the centre.
+const Smart Gravity = "smart"
+
 func parseGravity(text string) (Gravity, error) {
 	switch g := Gravity(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(text))); g {
 	case "centre", "center":
 		return Centre, nil
-	case North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest:
+	case North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest, Smart:
 		return g, nil
 	}
-	return "", fmt.Errorf("gravity %q is not known: use centre, north, northeast, east, southeast, south, southwest, west or northwest", text)
+	return "", fmt.Errorf("gravity %q is not known: use centre, north, northeast, east, southeast, south, southwest, west, northwest or smart", text)
 }
 
 // anchor is the share of the spare room that lies left of and above the kept part.
@@ -43,4 +47,11 @@ func (g Gravity) anchor() (x, y float64) {
 		return 0.5
 	}
 	return share(strings.HasSuffix, West, East), share(strings.HasPrefix, North, South)
+}
+
+// align places a rectangle of that size within room.
+func (g Gravity) align(size image.Point, room image.Rectangle) image.Rectangle {
+	x, y := g.anchor()
+	at := room.Min.Add(image.Pt(int(x*float64(room.Dx()-size.X)), int(y*float64(room.Dy()-size.Y))))
+	return image.Rectangle{at, at.Add(size)}
 }

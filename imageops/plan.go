@@ -2,6 +2,7 @@ package imageops
 
 import (
 	"cmp"
+	"image"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
@@ -10,18 +11,19 @@ import (
 type target struct {
 	Version
 	layout
+	marks []mark
 }
 
 func (i Info) plan(versions []Version) ([]target, error) {
 	targets := make([]target, len(versions))
 	for n, v := range versions {
-		if err := v.validate(); err != nil {
+		if err := v.Validate(); err != nil {
 			return nil, err
 		}
 		v.Format = cmp.Or(v.Format, i.Format.web())
-		targets[n] = target{v, v.layout(i.Width, i.Height)}
+		targets[n] = v.target(image.Pt(i.Width, i.Height), stayCentred)
 		w, h := targets[n].canvas.X, targets[n].canvas.Y
-		if max(w, h) > maxSide || int64(w)*int64(h) > max(maxOutputPixels, int64(i.Width)*int64(i.Height)) {
+		if max(w, h) > v.Format.maxSide() || int64(w)*int64(h) > max(maxOutputPixels, int64(i.Width)*int64(i.Height)) {
 			return nil, errorf(TooLarge, "the image is %dx%d, so %s would be %dx%d, which is too large: bound both sides, or use limit",
 				i.Width, i.Height, v.Resize, w, h)
 		}

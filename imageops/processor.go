@@ -31,6 +31,10 @@ type Output struct {
 	Data          []byte
 	Format        Format
 	Width, Height int
+
+	// These are set where [Version.Placeholder] asks.
+	ThumbHash     string // In base64.
+	DominantColor string // As #rrggbb.
 }
 
 // Process makes the versions of an original, in their order, and keeps no reference to data.

@@ -2,101 +2,61 @@ package imageops
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
-// DefaultQuality is the quality of a lossy version that names none.
-const DefaultQuality = 80
+// The quality of a lossy version that names none. AVIF's scale runs lower than the others.
+const (
+	DefaultQuality     = 80
+	DefaultAVIFQuality = 50
+)
+
+// maxAncestors stops a chain of From that leads back to itself.
+const maxAncestors = 32
 
 // Version is the recipe for one output. Zero fields mean the defaults.
 type Version struct {
+	// From makes this version from another's result: that one's geometry, background, blur, greyness and
+	// watermark apply first. The original is still resized and compressed only once.
+	From *Version
+
+	Crop       Crop
 	Resize     Resize
 	Gravity    Gravity
-	Format     Format // Unset: the original's own web format, else JPEG.
-	Quality    int    // From 1 to 100, for lossy formats.
+	Focus      Focus // Overrides Gravity.
 	Background Background
 
-	Progressive bool   // For JPEG.
-	Chroma      Chroma // For JPEG.
+	Grayscale bool
+	Blur      float64 // The Gaussian's sigma, in the version's pixels.
+	Sharpen   float64 // The same, of an unsharp mask.
+	Watermark Watermark
+
+	Format        Format // Unset: the original's own web format, else JPEG.
+	Quality       int    // From 1 to 100, for lossy formats.
+	Progressive   bool   // For JPEG.
+	Chroma        Chroma // For JPEG.
+	Lossless      bool   // For WebP.
+	Still         bool   // Take the first frame of an animation.
+	KeepCopyright bool   // Keep the author and the copyright notice.
+	MaxBytes      int
+
+	// Placeholder asks for [Output.ThumbHash] and [Output.DominantColor]. It does not change the file.
+	Placeholder bool
 }
 
-// option ties a name in the job file to a field of Version.
-type option struct {
-	name string
-	set  func(v *Version, value string) error
-	text func(v Version) string // Canonical, and empty for the default.
-}
-
-// options is in the order of a fingerprint, so existing entries keep their order.
-func options() []option {
-	return []option{
-		{
-			"resize",
-			func(v *Version, s string) (err error) { v.Resize, err = parseResize(s); return err },
-			func(v Version) string { return unless(v.Resize.Mode == "", v.Resize.String()) },
-		},
-		{
-			"gravity",
-			func(v *Version, s string) (err error) { v.Gravity, err = parseGravity(s); return err },
-			func(v Version) string { return string(v.Gravity) },
-		},
-		{
-			"format",
-			func(v *Version, s string) (err error) { v.Format, err = parseFormat(s); return err },
-			func(v Version) string { return string(v.Format) },
-		},
-		{
-			"quality",
-			func(v *Version, s string) (err error) { v.Quality, err = parseQuality(s); return err },
-			func(v Version) string { return unless(v.quality() == DefaultQuality, strconv.Itoa(v.Quality)) },
-		},
-		{
-			"background",
-			func(v *Version, s string) (err error) { v.Background, err = parseBackground(s); return err },
-			func(v Version) string { return v.Background.String() },
-		},
-		{
-			"progressive",
-			func(v *Version, s string) (err error) { v.Progressive, err = parseProgressive(s); return err },
-			func(v Version) string { return unless(!v.Progressive, "true") },
-		},
-		{
-			"chroma",
-			func(v *Version, s string) (err error) { v.Chroma, err = parseChroma(s); return err },
-			func(v Version) string { return string(v.Chroma) },
-		},
-	}
-}
-
-func unless(isDefault bool, text string) string {
-	if isDefault {
-		return ""
-	}
-	return text
-}
-
-// ParseVersion makes a Version with default options from a resize such as "fill:600x400".
+// ParseVersion makes a Version with default options from a resize such as "fill:600x400" or "100x100>".
 func ParseVersion(resize string) (Version, error) {
 	var v Version
 	err := v.Set("resize", resize)
 	return v, err
 }
 
-// OptionNames lists the options that Set accepts.
-func OptionNames() []string {
-	var names []string
-	for _, o := range options() {
-		names = append(names, o.name)
-	}
-	return names
-}
-
 // Set sets an option by its name in the job file. On error the Version is unchanged.
 func (v *Version) Set(option, value string) error {
 	for _, o := range options() {
-		if !strings.EqualFold(strings.TrimSpace(option), o.name) {
+		if !strings.EqualFold(strings.TrimSpace(option), o.Name) {
 			continue
 		}
 		changed := *v
@@ -114,48 +74,40 @@ func (v *Version) Set(option, value string) error {
 func (v Version) Fingerprint() string {
 	var parts []string
 	for _, o := range options() {
-		if text := o.text(v); text != "" {
-			parts = append(parts, o.name+"="+text)
+		if text := o.text(&v); text != "" {
+			parts = append(parts, o.Name+"="+text)
 		}
+	}
+	if picture := v.Watermark.picture; picture != nil {
+		parts = append(parts, "watermark.image="+picture.digest)
+	}
+	if v.From != nil {
+		parts = append(parts, "from=("+v.From.Fingerprint()+")")
 	}
 	return strings.Join(parts, ",")
 }
 
-func (v Version) quality() int { return cmp.Or(v.Quality, DefaultQuality) }
-
-func parseFormat(text string) (Format, error) {
-	if format, ok := FormatOfExt(text); ok {
-		return format, nil
-	}
-	return "", fmt.Errorf("format %q cannot be written: use one of %s", text, strings.Join(writableFormats(), ", "))
-}
-
-func parseQuality(text string) (int, error) {
-	quality, err := strconv.Atoi(strings.TrimSpace(strings.TrimSuffix(text, "%")))
-	if err != nil || quality < 1 || quality > 100 {
-		return 0, fmt.Errorf("quality %q must be a whole number from 1 to 100", text)
-	}
-	return quality, nil
-}
-
-func parseSwitch(option, text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, fmt.Errorf("%s %q must be true or false", option, text)
-}
-
-// validate holds a Version that was built by hand to what Set accepts.
-func (v Version) validate() error {
-	for _, o := range options() {
-		if text := o.text(v); text != "" {
-			if err := o.set(new(Version), text); err != nil {
-				return err
+// Validate checks that the options go together, and holds fields that were assigned directly to what Set accepts.
+func (v Version) Validate() error {
+	table, scratch := options(), new(Version)
+	for step, ancestors := &v, 0; step != nil; step, ancestors = step.From, ancestors+1 {
+		for _, o := range table {
+			if text := o.text(step); text != "" {
+				if err := o.set(scratch, text); err != nil {
+					return err
+				}
 			}
+		}
+		switch {
+		case ancestors > maxAncestors:
+			return fmt.Errorf("from leads through more than %d versions, or in a circle", maxAncestors)
+		case step.Watermark.picture == nil && step.Watermark != Watermark{}:
+			return errors.New("the watermark has no picture: give watermark.image")
+		case step.Lossless && (step.Format == JPEG || step.Format == AVIF):
+			return fmt.Errorf("%s cannot be written lossless: use format webp or png", step.Format.title())
 		}
 	}
 	return nil
 }
+
+func (v Version) quality() int { return cmp.Or(v.Quality, v.Format.defaultQuality()) }

@@ -9,6 +9,12 @@ const Block = 32
 // Box is a rectangle whose edges may lie between pixels.
 type Box struct{ X, Y, W, H float64 }
 
+// Intersect is the part that two boxes share. A side of it is not positive if they share none.
+func (b Box) Intersect(o Box) Box {
+	x, y := max(b.X, o.X), max(b.Y, o.Y)
+	return Box{x, y, min(b.X+b.W, o.X+o.W) - x, min(b.Y+b.H, o.Y+o.H) - y}
+}
+
 // Plane is one channel of a picture. Pix runs on to whole blocks in both directions, then one more row
 // and block, so that kernels need no edge cases. What that margin holds is arbitrary.
 type Plane struct {
