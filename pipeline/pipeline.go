@@ -100,19 +100,26 @@ func (p *Pipeline) Run(ctx context.Context, feed Feed) error {
 	helpers.Go(func() { p.awaitDrain(ctx, stopFeed, abort) })
 	helpers.Go(func() { tune(ctx, p.download, p.process, p.upload) })
 
-	// Each stage closes the next one's queue, so the last close means that all have ended.
-	start := func(next chan *item, stage func() error) {
-		helpers.Go(func() {
-			defer close(next)
+	// Each stage closes the next one's queue. All of them send to finished, and an abort ends them in any order.
+	var stages sync.WaitGroup
+	start := func(stage func() error, next ...*pool) {
+		stages.Go(func() {
 			if err := stage(); err != nil {
 				abort(err)
 			}
+			for _, following := range next {
+				close(following.queue)
+			}
 		})
 	}
-	start(p.download.queue, func() error { return p.runFeed(feedCtx, feed) })
-	start(p.process.queue, func() error { return p.download.run(ctx, p.fetch, p.process.queue, p.finished) })
-	start(p.upload.queue, func() error { return p.process.run(ctx, p.render, p.upload.queue, p.finished) })
-	start(p.finished, func() error { return p.upload.run(ctx, p.store, p.finished, p.finished) })
+	start(func() error { return p.runFeed(feedCtx, feed) }, p.download)
+	start(func() error { return p.download.run(ctx, p.fetch, p.process.queue, p.finished) }, p.process)
+	start(func() error { return p.process.run(ctx, p.render, p.upload.queue, p.finished) }, p.upload)
+	start(func() error { return p.upload.run(ctx, p.store, p.finished, p.finished) })
+	helpers.Go(func() {
+		stages.Wait()
+		close(p.finished)
+	})
 
 	for it := range p.finished {
 		p.releaseOriginal(it)

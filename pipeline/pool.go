@@ -122,15 +122,14 @@ func (p *pool) wakeAll() {
 	p.resized.Broadcast()
 }
 
-// resize returns the size that the bounds allow.
-func (p *pool) resize(size int) int {
+// resize keeps within the bounds.
+func (p *pool) resize(size int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if size = min(max(size, p.bounds.Min), p.bounds.Max); size != p.size {
 		p.size = size
 		p.resized.Broadcast()
 	}
-	return size
 }
 
 // sample folds the present moment into the pool's load.

@@ -43,7 +43,7 @@ const (
 )
 
 // Failure is a fault of one image, as opposed to one of the run.
-type Failure struct {
+type Failure struct { //nolint:errname // It is a task's result first, and an error second.
 	Cause Cause
 	Err   error
 }

@@ -32,22 +32,27 @@ type window struct {
 // the rate, and takes back the step that does not.
 type climber struct {
 	before window // the window before the step on trial; zero if there is none
-	rest   time.Duration
+	// settling marks the first window of a trial, whose images began at the old size and flatter the new.
+	settling bool
+	rest     time.Duration
 }
 
 func (c *climber) next(w window) int {
-	before := c.before
-	c.before = window{}
+	before, settling := c.before, c.settling
+	c.before, c.settling = window{}, false
 	c.rest -= w.length
 	switch {
 	case w.slowDown:
 		c.rest = restTime
 		return w.size / 2
+	case settling:
+		c.before = before
+		return w.size
 	case before.size > 0 && before.size < w.size && w.load > fullLoad && w.rate < before.rate*leastGain:
 		c.rest = restTime
 		return before.size
 	case w.load > fullLoad && c.rest <= 0 && w.rate > 0:
-		c.before = w
+		c.before, c.settling = w, true
 		return w.size * 2
 	case w.load < idleLoad:
 		return w.size * 3 / 4
