@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/reprint/reprint/imageops"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
@@ -23,13 +22,9 @@ func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) er
 	if err := s.guard.load(ctx, s.options.Retry); err != nil {
 		return err
 	}
-	j := s.Catalog.Job
-	p := pipeline.New(pipeline.Config{
-		From: originals{s.Catalog.From}, To: s.Catalog.To,
-		Processor: imageops.NewProcessor(j.Limits.Image), Guard: s.guard,
-		Download: j.Workers.Download, Process: j.Workers.Process, Upload: j.Workers.Upload,
-		Memory: j.Limits.Memory, MaxOriginalSize: j.Limits.FileSize, ImageTimeout: j.Limits.ImageTime,
-	})
+	config := s.Catalog.Job.Pipeline()
+	config.From, config.To, config.Guard = originals{s.Catalog.From}, s.Catalog.To, s.guard
+	p := pipeline.New(config)
 	s.options.Meter.watch(p)
 
 	working, abort := context.WithCancel(context.WithoutCancel(ctx))

@@ -1,0 +1,38 @@
+// Package machine fits a run's memory to the machine or container that it is on.
+package machine
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/reprint/reprint/pipeline"
+)
+
+const (
+	mostPerCPU = 1 << 30
+	// overhead is the heap outside the budget: pages of rows, connections and the runtime's own.
+	overhead = 50 << 20
+)
+
+// DefaultMemory is half of what the machine or its cgroup has, up to what its CPUs can use.
+func DefaultMemory() int64 {
+	var available uint64 = math.MaxInt64
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil && limit > 0 {
+			available = min(available, limit)
+		}
+	}
+	if available == math.MaxInt64 {
+		return pipeline.DefaultMemory
+	}
+	return min(int64(available/2), mostPerCPU*int64(runtime.GOMAXPROCS(0)))
+}
+
+// LimitHeap has the collector keep garbage within a budget, unless GOMEMLIMIT is lower.
+// A tenth is left for codecs, whose memory Go does not see.
+func LimitHeap(budget int64) {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), budget/10*9+overhead))
+}
