@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -21,6 +22,8 @@ import (
 	"github.com/reprint/reprint/migrations"
 )
 
+var errMigrating = errors.New("another process is setting up the schema reprint")
+
 // State opens one job's state in this database.
 func (p *Postgres) State(ctx context.Context, job string, access Access) (*State, error) {
 	s := &State{
@@ -36,8 +39,11 @@ func (p *Postgres) State(ctx context.Context, job string, access Access) (*State
 	return s.open(ctx, access, hasSchema, func() error {
 		// goose's own Postgres lock is a session's, which a pooler does not keep.
 		return pgx.BeginFunc(ctx, p.pool, func(lock pgx.Tx) error {
-			if _, err := lock.Exec(ctx, s.dialect.lockJob, "migrations"); err != nil {
-				return err
+			// Processes that waited for the lock could fill a pooler, and starve the one that has it.
+			var ours bool
+			err := lock.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('reprint migrations'))").Scan(&ours)
+			if err != nil || !ours {
+				return cmp.Or(err, errMigrating)
 			}
 			// IF NOT EXISTS would ask for the right to create it even where it exists.
 			const create = "DO $$ BEGIN IF to_regnamespace('reprint') IS NULL THEN CREATE SCHEMA reprint; END IF; END $$"

@@ -118,6 +118,7 @@ func (p *Postgres) read(ctx context.Context, timeout time.Duration, query func(c
 // SQLSTATE codes and classes.
 const (
 	classConnection       = "08"
+	classUnsupported      = "0A"
 	classData             = "22"
 	classAuthorization    = "28"
 	classRollback         = "40" // includes a replica cancelling a query
@@ -148,7 +149,7 @@ func isTransient(err error) bool {
 	_, isNetwork := errors.AsType[net.Error](err)
 	_, isConnect := errors.AsType[*pgconn.ConnectError](err)
 	return isNetwork || isConnect || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||
-		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errMigrating)
 }
 
 func connectRemedy(err error) string {

@@ -139,7 +139,7 @@ func explainRead(err error) error {
 		return fmt.Errorf("reading rows: %w; GRANT SELECT on it to this user", err)
 	case code == codeReadOnly:
 		return setupErrorf("reading rows: %v; rows.query may only read", err)
-	case strings.HasPrefix(code, classSyntaxOrAccess), strings.HasPrefix(code, classData):
+	case strings.HasPrefix(code, classSyntaxOrAccess), strings.HasPrefix(code, classData), strings.HasPrefix(code, classUnsupported):
 		return setupErrorf("reading rows: %v; check rows.query, rows.where and any --ids", err)
 	}
 	return fmt.Errorf("reading rows: %w", err)

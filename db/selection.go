@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,7 +73,10 @@ func (p *Postgres) Select(ctx context.Context, selection Selection) (*Rows, erro
 }
 
 // statement makes a user's SQL fit between brackets, though it may end in a semicolon or a comment.
-func statement(sql string) string { return strings.TrimRight(sql, "; \t\r\n") + "\n" }
+func statement(sql string) string { return terminator.ReplaceAllString(sql, "") + "\n" }
+
+// A quote after the semicolon may mean that all this is inside a string.
+var terminator = regexp.MustCompile(`;(?:[;\s]|--[^\n'"$]*)*$`)
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
