@@ -1,5 +1,10 @@
 PACKAGES ?= ./...
 
+# The tag keeps the fallback codecs from looking for system libraries at every start.
+export GOFLAGS := -tags=nodynamic $(GOFLAGS)
+# Property tests try the same cases on every run. 0 picks new ones.
+export RAPID_SEED ?= 1
+
 # Homebrew keeps libjpeg-turbo where the compiler does not look.
 ifeq ($(shell uname),Darwin)
 JPEG := $(shell brew --prefix jpeg-turbo 2>/dev/null)
@@ -12,8 +17,10 @@ endif
 build: libraries
 	go build -trimpath -o bin/reprint ./cmd/reprint
 
+# Go's test cache cannot see that e2e builds the binary, hence -count=1.
 test: libraries
-	scripts/with-servers.sh go test -race $(TESTFLAGS) $(PACKAGES)
+	@scripts/install.sh peers
+	scripts/with-servers.sh go test -race -count=1 $(TESTFLAGS) $(PACKAGES)
 
 lint: libraries
 	scripts/lint.sh $(PACKAGES)

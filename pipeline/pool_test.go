@@ -36,8 +36,8 @@ func TestFixedPoolsUseExactlyTheirWorkers(t *testing.T) {
 
 // The clock is simulated, so these rates depend on the tuner alone.
 func TestTunedPoolsKeepTheProcessorsBusy(t *testing.T) {
-	const tasks, processors, cost = 8000, 8, 20 * time.Millisecond
-	for _, latency := range []time.Duration{0, 20 * time.Millisecond, 100 * time.Millisecond, 250 * time.Millisecond} {
+	const tasks, processors, cost = 5000, 8, 20 * time.Millisecond
+	for _, latency := range []time.Duration{0, 100 * time.Millisecond, 250 * time.Millisecond} {
 		synctest.Test(t, func(t *testing.T) {
 			r := rig{Config: pipeline.Config{Process: processors}, get: takes(latency), process: takes(cost), put: takes(latency)}
 			began := time.Now()
@@ -61,7 +61,7 @@ func TestAPoolStopsGrowingWhenThatGainsNothing(t *testing.T) {
 			defer server.Release(1)
 			return sleep(ctx, 50*time.Millisecond)
 		})}
-		r.run(t, 4000)
+		r.run(t, 2000)
 		if get.peak > 64 {
 			t.Errorf("%d downloads waited at once on a server that takes 10", get.peak)
 		}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and does nothing otherwise.
-# Usage: scripts/install.sh [build] [servers] [lint]    (default: all three)
+# Usage: scripts/install.sh [build] [servers] [peers] [lint]    (default: all four)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/common.sh
@@ -47,6 +47,25 @@ install_build() {
 	# shellcheck disable=SC2086 # a list of flags
 	printf '#include <stdio.h>\n#include <jpeglib.h>\n' | ${CC:-cc} ${CGO_CFLAGS:-} -fsyntax-only -x c - 2>/dev/null ||
 		system_install "gcc libc6-dev libjpeg-dev" jpeg-turbo
+	# The patterns name packages that only some releases have.
+	have_codecs || (system_install "libdeflate0 libwebp7 libde265-0 libheif1 \
+?exact-name(libdav1d6) ?exact-name(libdav1d7) ?exact-name(libheif-plugin-aomenc)" "libdeflate webp libde265 dav1d libheif") ||
+		echo "Going on without them: reprint has slower codecs of its own." >&2
+}
+
+# have_codecs looks for the libraries that reprint loads, where it finds them, as it runs.
+have_codecs() {
+	local known library
+	known=$(/sbin/ldconfig -p 2>/dev/null || ls /opt/homebrew/lib /usr/local/lib 2>/dev/null || true)
+	for library in libdeflate libwebp libde265 libdav1d libheif; do
+		[[ $known == *"$library."* ]] || return 1
+	done
+}
+
+# Tests compare reprint's keys and sizes with CarrierWave's own.
+install_peers() {
+	{ have convert && ruby -e 'require "carrierwave"; require "mini_magick"' 2>/dev/null; } ||
+		system_install "ruby-carrierwave ruby-mini-magick imagemagick" "imagemagick ruby && gem install carrierwave mini_magick"
 }
 
 install_servers() {
@@ -65,10 +84,10 @@ install_lint() {
 }
 
 have go || fail "Go is not installed. Install the version that go.mod names, or a later one."
-[ $# -gt 0 ] || set -- build servers lint
+[ $# -gt 0 ] || set -- build servers peers lint
 for part; do
 	case $part in
-	build | servers | lint) "install_$part" ;;
-	*) fail "Usage: scripts/install.sh [build] [servers] [lint]" ;;
+	build | servers | peers | lint) "install_$part" ;;
+	*) fail "Usage: scripts/install.sh [build] [servers] [peers] [lint]" ;;
 	esac
 done

@@ -1,0 +1,120 @@
+package e2e
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/reprint/reprint/internal/testenv"
+	"github.com/reprint/reprint/internal/testenv/faultproxy"
+)
+
+// siteJob is a site's job.yaml.
+const siteJob = `from: s3://${BUCKET}
+rows:
+  postgres: ${DATABASE_URL}
+  table: images
+keys:
+  original: up/{id}/{file}
+  version: up/{id}/{version}_{file}
+versions:
+  large: limit:60x60
+  thumb: fill:20x20
+`
+
+// site is an application: the table images (id, file), a bucket behind a fault proxy, and job.yaml.
+type site struct {
+	*shell
+	database string
+	bucket   *testenv.Bucket
+	proxy    *faultproxy.Proxy
+	rows     int
+}
+
+// newSite has the rows 1 to n, each with photo(id) at originalKey(id).
+func newSite(t testing.TB, rows int) *site {
+	t.Helper()
+	return newSiteOn(t, rows, testenv.Postgres(t), testenv.S3(t))
+}
+
+func newSiteOn(t testing.TB, rows int, database string, bucket *testenv.Bucket) *site {
+	t.Helper()
+	s := &site{shell: newShell(t), database: database, bucket: bucket, proxy: bucket.Proxy(1)}
+	s.env = slices.Concat(s.env, bucket.Env(), []string{"DATABASE_URL=" + database, "BUCKET=" + bucket.Name})
+	s.write("job.yaml", []byte(siteJob))
+	s.sql("CREATE TABLE images (id bigint PRIMARY KEY, file text)")
+	s.addRows(rows)
+	return s
+}
+
+func originalKey(id int) string { return fmt.Sprintf("up/%d/p.jpg", id) }
+
+func versionKey(id int, version string) string { return fmt.Sprintf("up/%d/%s_p.jpg", id, version) }
+
+func (s *site) addRows(n int) {
+	s.t.Helper()
+	s.sql("INSERT INTO images SELECT generate_series($1::int, $2::int), 'p.jpg'", s.rows+1, s.rows+n)
+	for range n {
+		s.rows++
+		s.bucket.Put(originalKey(s.rows), photo(s.rows))
+	}
+}
+
+// sql runs statements, and returns the first column of their rows as text.
+func (s *site) sql(statements string, args ...any) []string {
+	s.t.Helper()
+	conn, err := pgx.Connect(s.t.Context(), s.database)
+	must(s.t, err)
+	rows, _ := conn.Query(s.t.Context(), statements, append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
+	values, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (string, error) { return string(row.RawValues()[0]), nil })
+	must(s.t, errors.Join(err, conn.Close(s.t.Context())))
+	return values
+}
+
+// edit replaces text in job.yaml.
+func (s *shell) edit(old, replacement string) {
+	s.t.Helper()
+	job := string(s.read("job.yaml"))
+	if !strings.Contains(job, old) {
+		s.t.Fatalf("job.yaml has no %q:\n%s", old, job)
+	}
+	s.write("job.yaml", []byte(strings.Replace(job, old, replacement, 1)))
+}
+
+// extend adds lines to job.yaml.
+func (s *shell) extend(lines string) {
+	s.t.Helper()
+	s.write("job.yaml", append(s.read("job.yaml"), lines+"\n"...))
+}
+
+// job runs a command on job.yaml with --json.
+func (s *shell) job(status int, command string, flags ...string) result {
+	s.t.Helper()
+	return s.startJob(command, flags...).wait(status)
+}
+
+func (s *shell) startJob(command string, flags ...string) *process {
+	s.t.Helper()
+	return s.start(append([]string{command, "job.yaml", "--json"}, flags...)...)
+}
+
+// wantComplete checks that the bucket holds each row's original, unchanged, its two versions, and nothing else.
+func (s *site) wantComplete() {
+	s.t.Helper()
+	var want []string
+	for id := 1; id <= s.rows; id++ {
+		want = append(want, originalKey(id), versionKey(id, "large"), versionKey(id, "thumb"))
+		if s.proxy.Count(http.MethodPut, originalKey(id)) > 0 || !bytes.Equal(s.bucket.Get(originalKey(id)), photo(id)) {
+			s.t.Errorf("%s was written", originalKey(id))
+		}
+	}
+	if slices.Sort(want); !slices.Equal(s.bucket.Keys(), want) {
+		s.t.Errorf("the bucket holds %q, want %q", s.bucket.Keys(), want)
+	}
+}
