@@ -170,7 +170,7 @@ func (k *Checker) Check(ctx context.Context, entries []catalog.Entry) error {
 
 func (k *Checker) clash(target catalog.Target, mine, other claim) error {
 	switch {
-	case other.Version == "" && k.catalog.Job.Rows == nil && k.catalog.Job.Replace:
+	case other.Version == "" && mayReplace(k.catalog):
 		return nil
 	case other.Version == "":
 		return fmt.Errorf("version %s would overwrite %q, the original of row %q; change keys.version, or rename one of the files", target.Name, target.Key, other.Row)

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/reprint/reprint/db"
-	"github.com/reprint/reprint/internal/catalog"
 	"github.com/reprint/reprint/pipeline"
 )
 
@@ -22,10 +21,7 @@ const (
 
 // row is a row on its way through the pipeline.
 type row struct {
-	catalog.Entry
-	failedBefore bool
-	// partial marks a row that is not getting all its versions, and so cannot mend a failure.
-	partial bool
+	Need
 
 	track    *track
 	block    *block

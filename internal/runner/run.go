@@ -63,15 +63,15 @@ func (s *Session) Begin(ctx context.Context, reshape func(db.Run) (db.Run, error
 	if err != nil {
 		return run, err
 	}
-	if news := describe(before, run, s.Request); news != "" {
+	if news := Describe(before, run, s.Request); news != "" {
 		s.options.Log.Info(news)
 	}
 	s.options.Meter.SetPass(run.Passed(), run.Total)
 	return run, nil
 }
 
-// describe says how a main run follows on from what was done before.
-func describe(before, run db.Run, request schedule.Request) string {
+// Describe says how a main run follows on from what was done before.
+func Describe(before, run db.Run, request schedule.Request) string {
 	var edited []string
 	for name, digest := range request.Versions {
 		if before.Versions[name] != digest {

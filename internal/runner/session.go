@@ -14,9 +14,7 @@ import (
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
-	"github.com/reprint/reprint/internal/conflict"
 	"github.com/reprint/reprint/internal/job"
-	"github.com/reprint/reprint/internal/schedule"
 )
 
 // ErrInterrupted means that the context ended before the work did. What was done is saved.
@@ -27,18 +25,11 @@ const partingTime = 5 * time.Second
 
 // Session is one process's hold on a job, with everything checked and open.
 type Session struct {
-	Catalog *catalog.Catalog
-	State   *db.State
-	Lease   *db.Lease
-	// Source and Request are the rows and the work that the options leave.
-	Source  catalog.Source
-	Request schedule.Request
+	Outlook
+	Lease *db.Lease
 
-	options  Options
-	versions []job.Version
-	checker  *conflict.Checker
-	ledger   *ledger
-	guard    *guard
+	ledger *ledger
+	guard  *guard
 	// surveyed is set once a whole page's upload settings have been looked at.
 	surveyed atomic.Bool
 
@@ -49,7 +40,7 @@ type Session struct {
 // With opens a session, calls use, and releases the job. The context that use
 // gets also ends if the session cannot go on, and With then returns the reason.
 func With(ctx context.Context, j *job.Job, options Options, use func(context.Context, *Session) error) error {
-	s := &Session{options: options}
+	s := &Session{Outlook: Outlook{options: options}}
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.cancel = cancel
@@ -72,7 +63,7 @@ func (s *Session) open(ctx context.Context, j *job.Job, use func(context.Context
 		return err
 	}
 	defer func() { err = cmp.Or(err, s.Catalog.Close()) }()
-	if s.versions, err = j.Select(options.Only); err != nil {
+	if s.Versions, err = j.Select(options.Only); err != nil {
 		return err
 	}
 	if s.State, err = s.Catalog.Databases().State(ctx, db.ReadWrite); err != nil {
@@ -98,25 +89,13 @@ func (s *Session) open(ctx context.Context, j *job.Job, use func(context.Context
 
 // check looks for conflicts, which can take minutes, and so runs under a lease that is being renewed.
 func (s *Session) check(ctx context.Context, use func(context.Context, *Session) error) (err error) {
-	options, j := s.options, s.Catalog.Job
-	s.checker, err = conflict.Open(ctx, s.Catalog, s.State, func(rows int64) {
-		options.Meter.update(func(now *Snapshot) { now.Checked = rows })
+	err = s.narrow(ctx, func(rows int64) {
+		s.options.Meter.update(func(now *Snapshot) { now.Checked = rows })
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, s.checker.Close()) }()
-	s.Request = schedule.Request{
-		RunID: db.RunID{Shard: options.Shard.Index, Scope: options.scope()}, Shards: options.Shard.Count,
-		Source: j.SourceDigest(), Versions: j.VersionDigests(s.versions), Restart: options.Restart,
-	}
-	s.Source = s.checker.Source
-	if options.Retry {
-		s.Source = failedRows{s.Source, s.State}
-	}
-	if s.Source, s.Request.Span, err = options.Narrow(ctx, s.Catalog, s.Source); err != nil {
-		return err
-	}
+	defer func() { err = cmp.Or(err, s.Checker.Close()) }()
 	return use(ctx, s)
 }
 

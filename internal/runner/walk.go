@@ -72,11 +72,7 @@ func (w walker) read(ctx context.Context, r db.Range, pages chan<- page) error {
 			return err
 		}
 	}
-	rest := r.Span
-	if r.Cursor != "" {
-		rest.From, rest.After = "", r.Cursor
-	}
-	for rows, err := range catalog.Pages(ctx, w.Source, rest) {
+	for rows, err := range catalog.Pages(ctx, w.Source, Rest(r)) {
 		if err == nil {
 			err = send(rows, false)
 		}
@@ -112,16 +108,27 @@ func (w walker) start(r *row) error {
 			w.ledger.finish(r, ordinal, pipeline.Result{Failure: original.Failure})
 			continue
 		}
-		task := pipeline.Task{
-			Original: original.Key, Targets: make([]pipeline.Target, len(original.Targets)),
-			Done: func(result pipeline.Result) { w.ledger.finish(r, ordinal, result) },
-		}
-		for i, target := range original.Targets {
-			task.Targets[i] = target.Target
-		}
+		task := Task(original, func(result pipeline.Result) { w.ledger.finish(r, ordinal, result) })
 		if err := w.submit(task); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Task asks the pipeline for an original's targets.
+func Task(original catalog.Original, done func(pipeline.Result)) pipeline.Task {
+	task := pipeline.Task{Original: original.Key, Targets: make([]pipeline.Target, len(original.Targets)), Done: done}
+	for i, target := range original.Targets {
+		task.Targets[i] = target.Target
+	}
+	return task
+}
+
+// Rest is the part of a range that lies after its cursor.
+func Rest(r db.Range) db.Span {
+	if r.Cursor != "" {
+		r.Span.From, r.Span.After = "", r.Cursor
+	}
+	return r.Span
 }

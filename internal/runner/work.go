@@ -22,8 +22,8 @@ func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) er
 	if err := s.guard.load(ctx, s.options.Retry); err != nil {
 		return err
 	}
-	config := s.Catalog.Job.Pipeline()
-	config.From, config.To, config.Guard = originals{s.Catalog.From}, s.Catalog.To, s.guard
+	config := s.Pipeline(s.Catalog.To)
+	config.Guard = s.guard
 	p := pipeline.New(config)
 	s.options.Meter.watch(p)
 
@@ -42,6 +42,13 @@ func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) er
 		return err
 	}
 	return s.ledger.save(ctx)
+}
+
+// Pipeline describes the job's pipeline, from its originals to a destination.
+func (o *Outlook) Pipeline(to pipeline.Putter) pipeline.Config {
+	config := o.Catalog.Job.Pipeline()
+	config.From, config.To = originals{o.Catalog.From}, to
+	return config
 }
 
 // originals explains the missing files that exist under a name which only looks the same.

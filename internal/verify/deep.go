@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprint/reprint/imageops"
 	"github.com/reprint/reprint/internal/catalog"
+	"github.com/reprint/reprint/internal/runner"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
@@ -22,11 +23,7 @@ func (v *verifier) decode(ctx context.Context, entries []catalog.Entry) error {
 		if len(original.Targets) == 0 {
 			return
 		}
-		task := pipeline.Task{Original: original.Key}
-		for _, target := range original.Targets {
-			task.Targets = append(task.Targets, target.Target)
-		}
-		task.Done = func(expected pipeline.Result) {
+		task := runner.Task(*original, func(expected pipeline.Result) {
 			if failure := expected.Failure; failure != nil {
 				v.found(Problem{RowID: id, Key: original.Key, Cause: string(failure.Cause), Reason: "its versions cannot be judged: " + failure.Error()})
 			}
@@ -37,7 +34,7 @@ func (v *verifier) decode(ctx context.Context, entries []catalog.Entry) error {
 					Done: func(got pipeline.Result) { v.compare(id, target, want, got) },
 				})
 			}
-		}
+		})
 		originals = append(originals, task)
 	})
 	images := imageops.NewProcessor(v.catalog.Job.Limits.Image)
@@ -64,14 +61,7 @@ func (v *verifier) compare(id string, target catalog.Target, want imageops.Outpu
 func (v *verifier) run(ctx context.Context, from storage.Store, processor pipeline.Processor, tasks []pipeline.Task) error {
 	config := v.catalog.Job.Pipeline()
 	config.From, config.To, config.Processor = from, pipeline.Discard{}, processor
-	return pipeline.New(config).Run(ctx, func(_ context.Context, submit func(pipeline.Task) error) error {
-		for _, task := range tasks {
-			if err := submit(task); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return pipeline.New(config).Run(ctx, pipeline.Tasks(tasks))
 }
 
 // sizer describes the versions of an original without making them.
