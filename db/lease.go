@@ -55,6 +55,12 @@ func (h Holder) Alive(silenceLimit time.Duration) bool {
 	return h.Silent < silenceLimit
 }
 
+// Dead reports whether the process ran on this machine and has ended.
+func (h Holder) Dead() bool {
+	alive, known := presence(h.Token)
+	return known && !alive
+}
+
 // presence looks at the file that a holder keeps locked, which the kernel unlocks when it dies.
 func presence(token string) (alive, known bool) {
 	lock := flock.New(presencePath(token), flock.SetFlag(os.O_RDONLY))
@@ -131,10 +137,9 @@ func (l *Lease) enter(t tx, shared bool) error {
 			return &HeldError{Holder: h}
 		}
 		if clashes || h.Silent > forgetAfter {
-			if err := t.exec("DELETE FROM reprint.holders WHERE job = $1 AND token = $2", h.Token); err != nil {
+			if err := t.evict(h); err != nil {
 				return err
 			}
-			_ = os.Remove(presencePath(h.Token)) // It exists only if the holder ran here.
 		}
 	}
 	host, _ := os.Hostname() // The name is only shown.
@@ -149,6 +154,18 @@ func (l *Lease) beat(t tx) error {
 		return ErrLeaseLost
 	}
 	return err
+}
+
+// Evict ends another holder's lease. Its ranges can then be claimed, and it can save no more.
+func (s *State) Evict(ctx context.Context, holder Holder) error {
+	return s.write(ctx, func(t tx) error { return t.evict(holder) })
+}
+
+func (t tx) evict(h Holder) error {
+	if h.Dead() {
+		_ = os.Remove(presencePath(h.Token)) // A stray file does no harm.
+	}
+	return t.exec("DELETE FROM reprint.holders WHERE job = $1 AND token = $2", h.Token)
 }
 
 // Release gives up the lease and its ranges.

@@ -37,14 +37,7 @@ func (p *Postgres) State(ctx context.Context, job string, access Access) (*State
 	}
 	const hasSchema = "SELECT count(*) > 0 FROM pg_tables WHERE schemaname = 'reprint' AND tablename = 'migrations'"
 	return s.open(ctx, access, hasSchema, func() error {
-		// goose's own Postgres lock is a session's, which a pooler does not keep.
-		return pgx.BeginFunc(ctx, p.pool, func(lock pgx.Tx) error {
-			// Processes that waited for the lock could fill a pooler, and starve the one that has it.
-			var ours bool
-			err := lock.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('reprint migrations'))").Scan(&ours)
-			if err != nil || !ours {
-				return cmp.Or(err, errMigrating)
-			}
+		return p.Migrating(ctx, func() error {
 			// IF NOT EXISTS would ask for the right to create it even where it exists.
 			const create = "DO $$ BEGIN IF to_regnamespace('reprint') IS NULL THEN CREATE SCHEMA reprint; END IF; END $$"
 			if _, err := p.pool.Exec(ctx, create); err != nil {
@@ -52,6 +45,20 @@ func (p *Postgres) State(ctx context.Context, job string, access Access) (*State
 			}
 			return s.migrate(ctx, goose.DialectPostgres)
 		})
+	})
+}
+
+// Migrating keeps other processes from changing the schema while migrate runs. If one is doing
+// so, it returns an error that Persist retries. goose's own lock is a session's, which a pooler does not keep.
+func (p *Postgres) Migrating(ctx context.Context, migrate func() error) error {
+	return pgx.BeginFunc(ctx, p.pool, func(lock pgx.Tx) error {
+		// Processes that waited for the lock could fill a pooler, and starve the one that has it.
+		var ours bool
+		err := lock.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('reprint migrations'))").Scan(&ours)
+		if err != nil || !ours {
+			return cmp.Or(err, errMigrating)
+		}
+		return migrate()
 	})
 }
 

@@ -97,6 +97,18 @@ func (p *Postgres) String() string {
 	return fmt.Sprintf("%s:%d/%s", conn.Host, conn.Port, conn.Database)
 }
 
+// Pool returns the connections, for a library that brings its own queries.
+func (p *Postgres) Pool() *pgxpool.Pool { return p.pool }
+
+// Persist calls request again for as long as the server is away. It must be safe to repeat.
+func (p *Postgres) Persist(ctx context.Context, request func(context.Context) error) error {
+	return p.retrier.Do(ctx, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, stateTimeout)
+		defer cancel()
+		return request(ctx)
+	})
+}
+
 // Close closes every connection.
 func (p *Postgres) Close() { p.pool.Close() }
 

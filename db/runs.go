@@ -64,6 +64,14 @@ type Range struct {
 	Counts
 }
 
+// Rest is the span of the rows after the cursor.
+func (r Range) Rest() Span {
+	if r.Cursor == "" {
+		return r.Span
+	}
+	return Span{After: r.Cursor, Through: r.Span.Through}
+}
+
 // Counts are numbers of originals.
 type Counts struct {
 	Done    int64 `json:"done"`
@@ -127,6 +135,19 @@ func (s *State) SetTotal(ctx context.Context, run RunID, total int64) error {
 	return s.write(ctx, func(t tx) error {
 		return t.exec("UPDATE reprint.runs SET total = $4 WHERE "+isRun, run.Shard, run.Scope, total)
 	})
+}
+
+// Tally is how far a run's ranges have come.
+type Tally struct{ Passed, UnfinishedRanges int64 }
+
+// Tally adds up a run's ranges without reading them.
+func (s *State) Tally(ctx context.Context, run RunID) (Tally, error) {
+	sums, err := query(ctx, s, func(t *Tally) []any { return []any{&t.Passed, &t.UnfinishedRanges} },
+		"SELECT coalesce(sum(passed), 0), count(*) FILTER (WHERE NOT finished) FROM reprint.ranges WHERE "+isRun, run.Shard, run.Scope)
+	if err != nil {
+		return Tally{}, err
+	}
+	return sums[0], nil
 }
 
 // Finish marks a run as finished if all its ranges are, and says whether they

@@ -70,6 +70,8 @@ Exit status: 0 all done, 1 stopped by an error, 2 bad flags or job file,
 		a.failuresCommand(),
 		a.retryCommand(),
 		a.verifyCommand(),
+		a.enqueueCommand(),
+		a.workerCommand(),
 		a.versionCommand(),
 	)
 	for _, command := range root.Commands() {

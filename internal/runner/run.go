@@ -22,7 +22,7 @@ type Summary struct {
 // Run starts, resumes or catches up a job on this machine alone.
 func Run(ctx context.Context, j *job.Job, options Options) (summary Summary, err error) {
 	err = With(ctx, j, options, func(ctx context.Context, s *Session) error {
-		run, err := s.Begin(ctx, nil)
+		run, err := s.Begin(ctx)
 		if err != nil {
 			return err
 		}
@@ -44,9 +44,8 @@ func Run(ctx context.Context, j *job.Job, options Options) (summary Summary, err
 	return summary, err
 }
 
-// Begin works out what the session's run has left to do, and stores that. If
-// reshape is set, it may change the run first, and may be called more than once.
-func (s *Session) Begin(ctx context.Context, reshape func(db.Run) (db.Run, error)) (run db.Run, err error) {
+// Begin works out what the session's run has left to do, and stores that.
+func (s *Session) Begin(ctx context.Context) (run db.Run, err error) {
 	var before db.Run
 	err = s.Lease.Plan(ctx, func(runs []db.Run) (change db.Change, err error) {
 		main, _ := schedule.Find(runs, db.RunID{Shard: s.Request.Shard})
@@ -54,11 +53,9 @@ func (s *Session) Begin(ctx context.Context, reshape func(db.Run) (db.Run, error
 			return change, errors.New("the job's rows have changed since its failures were recorded; use reprint run, which tries them too")
 		}
 		before, _ = schedule.Find(runs, s.Request.RunID)
-		if run, change = schedule.Begin(runs, s.Request); reshape != nil {
-			run, err = reshape(run)
-		}
+		run, change = schedule.Begin(runs, s.Request)
 		change.Save = append(change.Save, run)
-		return change, err
+		return change, nil
 	})
 	if err != nil {
 		return run, err

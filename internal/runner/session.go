@@ -44,6 +44,7 @@ func With(ctx context.Context, j *job.Job, options Options, use func(context.Con
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.cancel = cancel
+	options.Meter.watch(nil)
 	err := s.open(inner, j, use)
 	if fault := s.stoppedBy(); fault != nil {
 		return fault

@@ -40,7 +40,15 @@ func (w walker) walk(ctx context.Context, number int64) (<-chan struct{}, error)
 		defer close(pages)
 		return w.read(ctx, claimed, pages)
 	})
-	group.Go(func() error { return w.feed(ctx, t, pages) })
+	group.Go(func() error {
+		if claimed.Cursor == "" { // A range that another process began has waited long enough.
+			if err := w.turn.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer w.turn.Release(1)
+		}
+		return w.feed(ctx, t, pages)
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -84,10 +92,6 @@ func (w walker) read(ctx context.Context, r db.Range, pages chan<- page) error {
 }
 
 func (w walker) feed(ctx context.Context, t *track, pages <-chan page) error {
-	if err := w.turn.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer w.turn.Release(1)
 	for p := range pages {
 		for _, r := range p.rows {
 			if err := w.ledger.begin(ctx, t, r, p.reopened); err != nil {
