@@ -28,9 +28,12 @@ func (t Template) Version(row Values, original, version string, format imageops.
 	d.stem, d.ext = splitExt(d.name)
 	own, isWeb := imageops.FormatOfExt(d.ext)
 	switch {
+	case t.rules.Ext != "":
+		d.ext = t.rules.Ext
+	case t.rules.KeepExt:
 	case format != "" && format != own:
 		d.ext = format.Ext()
-	case !isWeb && d.ext != "":
+	case !isWeb && len(d.ext) > 1:
 		d.ext = imageops.JPEG.Ext()
 	}
 	key, err := t.expand(row, d)
@@ -38,7 +41,7 @@ func (t Template) Version(row Values, original, version string, format imageops.
 		return key, format, err
 	}
 	_, name := splitDir(key)
-	if _, ext := splitExt(name); ext != "" {
+	if _, ext := splitExt(name); len(ext) > 1 {
 		if format, isWeb = imageops.FormatOfExt(ext); !isWeb {
 			format = imageops.JPEG
 		}
@@ -61,9 +64,14 @@ func (t Template) expand(row Values, d derived) (string, error) {
 		if p.field == "" {
 			break
 		}
-		value, ok := t.value(p.field, row, d)
-		if !ok {
-			return "", fmt.Errorf("column %q is NULL, so {%s} has no value; fill it in or leave the row out", p.field, p.field)
+		value, err := t.value(p.field, row, d)
+		if err != nil {
+			return "", err
+		}
+		for _, f := range p.filters {
+			if value, err = f.apply(value); err != nil {
+				return "", fmt.Errorf("{%s|%s}: %w", p.field, f.name, err)
+			}
 		}
 		key.WriteString(value)
 		afterEmptyDir = t.forVersion && p.field == fieldDir && value == ""
@@ -71,31 +79,38 @@ func (t Template) expand(row Values, d derived) (string, error) {
 	return key.String(), nil
 }
 
-func (t Template) value(field string, row Values, d derived) (string, bool) {
+func (t Template) value(field string, row Values, d derived) (string, error) {
 	switch field {
 	case fieldID:
-		return row.ID, true
+		return row.ID, nil
 	case fieldIDPartition:
-		return partition(row.ID), true
+		return partition(row.ID), nil
 	case fieldFile:
-		return row.File, true
+		return row.File, nil
 	}
 	if t.forVersion {
 		switch field {
 		case fieldVersion:
-			return d.version, true
+			return d.version, nil
 		case fieldDir:
-			return d.dir, true
+			return d.dir, nil
 		case fieldName:
-			return d.name, true
+			return d.name, nil
 		case fieldStem:
-			return d.stem, true
+			return d.stem, nil
 		case fieldExt:
-			return d.ext, true
+			return d.ext, nil
 		}
 	}
+	if field == fieldHash && t.rules.Hash != nil {
+		data, err := t.rules.Hash.Data.expand(row, d)
+		return t.rules.Hash.sign(data), err
+	}
 	value, ok := row.Columns[field]
-	return value, ok
+	if !ok {
+		return "", fmt.Errorf("column %q is NULL or missing, so {%s} has no value; fill it in or leave the row out", field, field)
+	}
+	return value, nil
 }
 
 // partition is Paperclip's id_partition: a number padded to nine digits, or to

@@ -20,12 +20,13 @@ func (t Template) VersionSpace(original Template, version string) Space {
 	for i, p := range t.parts {
 		literal += p.literal
 		switch {
-		case p.field == fieldVersion:
+		case p.plain() == fieldVersion:
 			literal += version
-		case p.field == fieldDir && i+1 < len(t.parts) && strings.HasPrefix(t.parts[i+1].literal, "/"):
+		case p.plain() == fieldDir && i+1 < len(t.parts) && strings.HasPrefix(t.parts[i+1].literal, "/"):
 			return space(append(parts, original.folderParts(literal)...))
 		default:
-			parts, literal = append(parts, part{literal, p.field}), ""
+			p.literal, literal = literal, ""
+			parts = append(parts, p)
 		}
 	}
 	return space(append(parts, part{literal: literal}))
@@ -50,7 +51,7 @@ func space(parts []part) Space {
 		return s
 	}
 	next := parts[1].literal
-	switch parts[0].field {
+	switch parts[0].plain() {
 	case fieldID:
 		if strings.IndexAny(next, "/_.") == 0 {
 			s.byID = fieldID
@@ -63,6 +64,9 @@ func space(parts []part) Space {
 	}
 	return s
 }
+
+// LastPartitionedID is the highest id up to which, from 0, no two have the same {id_partition}.
+const LastPartitionedID = 999_999_999_999
 
 // Apart reports whether no row's key in one space can equal another row's key
 // in the other. Ids must be unique, and integers or uuids. partitionsDiffer says

@@ -19,6 +19,7 @@ const (
 	fieldName        = "name"
 	fieldStem        = "stem"
 	fieldExt         = "ext"
+	fieldHash        = "hash"
 )
 
 // Default templates.
@@ -34,10 +35,22 @@ type Template struct {
 	// forVersion is set where the placeholders drawn from the original's key exist.
 	// In an original's template those names are ordinary columns.
 	forVersion bool
+	rules      Rules
 }
 
 // part is literal text followed by a placeholder, which the last part may lack.
-type part struct{ literal, field string }
+type part struct {
+	literal, field string
+	filters        []filter
+}
+
+// plain returns the placeholder's name if its value goes in unchanged.
+func (p part) plain() string {
+	if len(p.filters) > 0 {
+		return ""
+	}
+	return p.field
+}
 
 // ParseOriginal reads the template of an original's key.
 func ParseOriginal(text string) (Template, error) { return parse(text, false) }
@@ -56,23 +69,37 @@ func parse(text string, forVersion bool) (Template, error) {
 	for rest := text; rest != ""; {
 		literal, after, opened := strings.Cut(rest, "{")
 		field, after, closed := strings.Cut(after, "}")
-		field = strings.TrimSpace(field)
-		if strings.Contains(literal, "}") || (opened && (!closed || field == "" || strings.Contains(field, "{"))) {
+		field, filters, filtered := strings.Cut(field, "|")
+		p := part{literal: literal, field: strings.TrimSpace(field)}
+		if strings.Contains(literal, "}") || (opened && (!closed || p.field == "" || strings.Contains(field, "{"))) {
 			return Template{}, fmt.Errorf("the braces in %q do not pair up; write a placeholder as {name}", text)
 		}
-		if opened && strings.HasSuffix(literal, "#") {
-			return Template{}, fmt.Errorf("%q has Ruby's #{%s}; write {%s}", text, field, field)
+		if opened && (strings.HasSuffix(literal, "#") || strings.HasSuffix(literal, "$")) {
+			return Template{}, fmt.Errorf("%q has %s{%s}; write {%[3]s}", text, literal[len(literal)-1:], p.field)
 		}
-		if lower := strings.ToLower(field); t.isBuiltIn(lower) {
-			field = lower
+		if lower := strings.ToLower(p.field); t.isBuiltIn(lower) {
+			p.field = lower
 		}
-		if field == fieldExt && forVersion && strings.HasSuffix(literal, ".") {
-			return Template{}, fmt.Errorf("{ext} includes its dot, so remove the one before it in %q", text)
+		if filtered {
+			var err error
+			if p.filters, err = parseFilters(filters); err != nil {
+				return Template{}, err
+			}
 		}
-		t.parts = append(t.parts, part{literal, field})
+		if strings.HasSuffix(literal, ".") && t.hasOwnDot(p) {
+			return Template{}, fmt.Errorf("an extension includes its dot, so remove the one before it in %q", text)
+		}
+		t.parts = append(t.parts, p)
 		rest = after
 	}
 	return t, nil
+}
+
+func (t Template) hasOwnDot(p part) bool {
+	if len(p.filters) > 0 {
+		return p.filters[len(p.filters)-1].name == fieldExt
+	}
+	return t.forVersion && p.field == fieldExt
 }
 
 func (t Template) String() string { return t.text }
@@ -82,6 +109,9 @@ func (t Template) BuiltIn() []string {
 	names := []string{fieldID, fieldIDPartition, fieldFile}
 	if t.forVersion {
 		names = append(names, fieldVersion, fieldDir, fieldName, fieldStem, fieldExt)
+	}
+	if t.rules.Hash != nil {
+		names = append(names, fieldHash)
 	}
 	return names
 }
@@ -96,5 +126,17 @@ func (t Template) Columns() []string {
 			columns = append(columns, p.field)
 		}
 	}
+	if t.rules.Hash != nil && t.uses(fieldHash) {
+		columns = append(columns, t.rules.Hash.Data.Columns()...)
+	}
 	return columns
+}
+
+// UsesID reports whether the template needs the row's id.
+func (t Template) UsesID() bool {
+	return t.uses(fieldID) || t.uses(fieldIDPartition) || (t.rules.Hash != nil && t.uses(fieldHash) && t.rules.Hash.Data.UsesID())
+}
+
+func (t Template) uses(field string) bool {
+	return slices.ContainsFunc(t.parts, func(p part) bool { return p.field == field })
 }
