@@ -8,9 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
+	"strings"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/job"
+	"github.com/reprint/reprint/internal/keys"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
@@ -32,17 +35,27 @@ type Catalog struct {
 	Source   Source
 	// DistinctIDs is set where all ids are unique integers or uuids, from which templates can prove keys distinct.
 	DistinctIDs bool
-	IDKind      db.IDKind
+	// DistinctPartitions is set where no two ids have the same {id_partition} either.
+	DistinctPartitions bool
+	IDKind             db.IDKind
+	// Listed is set where the rows are whatever is stored under From, so that some may be versions. A row's File is then its key.
+	Listed bool
+	// Table is nil unless the rows are in Postgres.
+	Table *db.Rows
 
+	// idColumn holds {id}, where the rows' own ids are a manifest's numbers.
+	idColumn  string
 	databases *Databases
 	closers   []func() error
 }
 
-// Open checks everything that the job names, and fails on the first thing that is wrong.
+// Open checks everything that the job names, and fails on the first thing that is wrong. It
+// completes the job with what files hold, so the job's digests and versions count only after it.
 func Open(ctx context.Context, j *job.Job, options Options) (*Catalog, error) {
 	if len(j.Versions) == 0 {
 		return nil, job.Mistake("", "there is nothing to make; add versions to the job file, or pass --size thumb=fill:200x150")
 	}
+	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	c := &Catalog{Job: j, databases: NewDatabases(j, options)}
 	c.closers = append(c.closers, c.databases.Close)
 	if err := c.open(ctx, options); err != nil {
@@ -53,16 +66,20 @@ func Open(ctx context.Context, j *job.Job, options Options) (*Catalog, error) {
 
 func (c *Catalog) open(ctx context.Context, options Options) (err error) {
 	j := c.Job
-	if j.Rows != nil {
+	if j.Rows != nil && j.Rows.Manifest == nil {
 		if err := c.openRows(ctx, options.Log); err != nil {
 			return err
 		}
 	}
 	settings := storage.Options{
 		Endpoint: j.S3.Endpoint, Region: j.S3.Region, OnSlowDown: options.OnSlowDown,
-		Retry:       storage.RetryOptions{Patience: j.Limits.Outage, Log: options.Log, OnRetry: options.OnRetry},
-		Connections: cmp.Or(j.Workers.Download.Max, pipeline.DefaultMaxTransfers),
+		Retry: storage.RetryOptions{Patience: j.Limits.Outage, Log: options.Log, OnRetry: options.OnRetry},
 	}
+	if err := c.readFiles(ctx, settings); err != nil {
+		return err
+	}
+	settings.Throttle = storage.NewThrottle(j.Limits.RequestsPerSecond, j.Limits.BytesPerSecond)
+	settings.Connections = cmp.Or(j.Workers.Download.Max, pipeline.DefaultMaxTransfers)
 	if c.From, err = c.openStore(ctx, "from", j.From, settings); err != nil {
 		return err
 	}
@@ -72,7 +89,10 @@ func (c *Catalog) open(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if j.Rows == nil {
-		c.Source = listImages(c.From)
+		c.Source, c.Listed = onlyImages(listing{c.From}), true
+	}
+	if j.WriteBack == nil && j.Layout.WriteBack != "" {
+		options.Log.Warn(j.Layout.Library + " keeps a record of each row's versions, and will not learn of new ones unless the job has write_back: layout")
 	}
 	return c.checkTemplates()
 }
@@ -98,9 +118,22 @@ func (c *Catalog) openRows(ctx context.Context, log *slog.Logger) error {
 	for _, warning := range rows.Warnings {
 		log.Warn(warning)
 	}
-	c.Source, c.IDKind = rows, rows.IDKind()
+	c.Source, c.Table, c.IDKind = rows, rows, rows.IDKind()
 	c.DistinctIDs = rows.UniqueEverywhere && c.IDKind != db.TextID
-	return nil
+	if c.DistinctIDs && c.IDKind == db.IntegerID {
+		c.DistinctPartitions, err = partitionsDiffer(ctx, rows)
+	}
+	return err
+}
+
+// partitionsDiffer looks for the ids, negative or very long, that {id_partition} does not hold whole.
+func partitionsDiffer(ctx context.Context, rows *db.Rows) (bool, error) {
+	first, err := rows.Scan(ctx, "", 1)
+	if err != nil || (len(first) > 0 && strings.HasPrefix(first[0].ID, "-")) {
+		return false, err
+	}
+	beyond, err := rows.Scan(ctx, strconv.FormatInt(keys.LastPartitionedID, 10), 1)
+	return len(beyond) == 0, err
 }
 
 // Databases returns the job's databases, which the catalog closes.

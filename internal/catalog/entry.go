@@ -1,28 +1,38 @@
 package catalog
 
 import (
-	"fmt"
-	"strings"
+	"cmp"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/job"
 	"github.com/reprint/reprint/internal/keys"
+	"github.com/reprint/reprint/internal/layout"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
 
-// Conflict is the cause of failure of an original whose version would overwrite something else.
-const Conflict = pipeline.Cause("conflict")
+// Causes of failure that are known before an original is read.
+const (
+	// Conflict is a version that would overwrite something else.
+	Conflict = pipeline.Cause("conflict")
+	// BadValue is a column that holds what the job cannot use.
+	BadValue = pipeline.Cause("bad-value")
+)
 
 // Entry is a row with its keys worked out. A row with a blank file name has no originals.
 type Entry struct {
 	ID        string
 	Originals []Original
+	// Row is what they were worked out from.
+	Row db.Row
 }
 
 // Original is one file of a row.
 type Original struct {
-	Key     string
+	// File is its name as the row has it.
+	File string
+	Key  string
+	// Targets leaves out the versions whose condition the row does not meet.
 	Targets []Target
 	// Failure is set where the original cannot even be tried.
 	Failure *pipeline.Failure
@@ -38,24 +48,57 @@ type Target struct {
 func (c *Catalog) Expand(rows []db.Row, versions []job.Version) []Entry {
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
-		entries[i].ID = row.ID
-		if strings.TrimSpace(row.File) != "" {
-			entries[i].Originals = []Original{c.original(keys.Values{ID: row.ID, File: row.File, Columns: row.Columns}, versions)}
-		}
+		entries[i] = c.entry(row, versions)
 	}
 	return entries
 }
 
-func (c *Catalog) original(values keys.Values, versions []job.Version) Original {
-	key, err := c.Job.Original.Original(values)
-	original := Original{Key: key, Targets: make([]Target, len(versions))}
-	for i := 0; i < len(versions) && err == nil; i++ {
-		v, target := versions[i], &original.Targets[i]
-		target.Name, target.Version = v.Name, v.Recipe
-		target.Key, target.Version.Format, err = v.Key.Version(values, key, v.Name, v.Recipe.Format)
+func (c *Catalog) entry(row db.Row, versions []job.Version) Entry {
+	entry := Entry{ID: row.ID, Row: row}
+	values, files := keys.Values{ID: row.ID, Columns: row.Columns}, layout.OneName
+	if c.Job.Rows != nil {
+		files = c.Job.Rows.Files
+	}
+	names, err := files.Names(row.File)
+	if err == nil && len(names) > 0 && c.idColumn != "" {
+		values.ID, err = c.idOf(row)
 	}
 	if err != nil {
-		return Original{Key: key, Failure: &pipeline.Failure{Cause: pipeline.Cause(storage.BadKey), Err: err}}
+		entry.Originals = []Original{{File: row.File, Key: row.File, Failure: &pipeline.Failure{Cause: BadValue, Err: err}}}
+		return entry
+	}
+	for _, values.File = range names {
+		entry.Originals = append(entry.Originals, c.original(values, versions))
+	}
+	return entry
+}
+
+// original keeps the key of an original that fails, since other rows must still not overwrite it.
+func (c *Catalog) original(values keys.Values, versions []job.Version) Original {
+	key, err := c.Job.Original.Original(values)
+	failed := func(cause pipeline.Cause, err error) Original {
+		return Original{File: values.File, Key: cmp.Or(key, values.File), Failure: &pipeline.Failure{Cause: cause, Err: err}}
+	}
+	if err != nil {
+		return failed(pipeline.Cause(storage.BadKey), err)
+	}
+	original := Original{File: values.File, Key: key, Targets: make([]Target, 0, len(versions))}
+	for _, v := range versions {
+		wanted, err := v.Wanted(values)
+		if err != nil {
+			return failed(BadValue, err)
+		}
+		if !wanted {
+			continue
+		}
+		target := Target{Name: v.Name}
+		if target.Version, err = c.Job.RecipeFor(v, values); err != nil {
+			return failed(BadValue, err)
+		}
+		if target.Key, target.Version.Format, err = v.Key.Version(values, key, v.Name, v.Recipe.Format); err != nil {
+			return failed(pipeline.Cause(storage.BadKey), err)
+		}
+		original.Targets = append(original.Targets, target)
 	}
 	return original
 }
@@ -80,38 +123,4 @@ func TargetKeys(entries []Entry) []string {
 		}
 	})
 	return all
-}
-
-// SelfConflict reports a version that would overwrite its own original or another of its versions.
-func (c *Catalog) SelfConflict(original Original) error {
-	taken := make([]string, 1, 1+len(original.Targets))
-	taken[0] = c.From.Address(original.Key)
-	for _, target := range original.Targets {
-		address := c.To.Address(target.Key)
-		for i, other := range taken {
-			if other == address && i == 0 {
-				return fmt.Errorf("version %s would overwrite its original, %q; put {version} in keys.version, or send the versions elsewhere with to", target.Name, original.Key)
-			}
-			if other == address {
-				return fmt.Errorf("versions %s and %s would both be stored as %q; put {version} in keys.version", original.Targets[i-1].Name, target.Name, target.Key)
-			}
-		}
-		taken = append(taken, address)
-	}
-	return nil
-}
-
-// checkTemplates refuses templates that would conflict for ordinary rows, whatever their format.
-func (c *Catalog) checkTemplates() error {
-	values := keys.Values{ID: "1", Columns: map[string]string{}}
-	for _, column := range c.Job.Columns() {
-		values.Columns[column] = column
-	}
-	var conflict error
-	for _, values.File = range []string{"photo.png", "photo.jpg"} {
-		if conflict = c.SelfConflict(c.original(values, c.Job.Versions)); conflict == nil {
-			return nil
-		}
-	}
-	return &job.Error{Err: conflict}
 }

@@ -13,9 +13,9 @@ import (
 // listing makes a row of each object in a store, with its key as both id and file.
 type listing struct{ store storage.Store }
 
-func listImages(store storage.Store) Source {
-	return Filter(listing{store}, func(_ context.Context, page []db.Row) ([]db.Row, error) {
-		return slices.DeleteFunc(page, func(row db.Row) bool { return plainlyNoImage(row.ID) }), nil
+func onlyImages(objects Source) Source {
+	return Filter(objects, func(_ context.Context, page []db.Row) ([]db.Row, error) {
+		return slices.DeleteFunc(page, func(row db.Row) bool { return plainlyNoImage(row.File) }), nil
 	})
 }
 

@@ -43,7 +43,7 @@ func Open(ctx context.Context, c *catalog.Catalog, state *db.State, scanned func
 	if err := k.scan(ctx, scanned); err != nil {
 		return nil, errors.Join(err, k.Close())
 	}
-	if c.Job.Rows == nil {
+	if c.Listed {
 		k.Source = catalog.Filter(k.Source, k.withoutVersions)
 	}
 	return k, nil
@@ -64,7 +64,7 @@ func proven(c *catalog.Catalog) bool {
 		space := inStore(version.Key.VersionSpace(c.Job.Original, version.Name), c.To)
 		spaces = append(spaces, space)
 		for _, other := range spaces {
-			if !keys.Apart(space, other, c.IDKind == db.IntegerID) {
+			if !keys.Apart(space, other, c.DistinctPartitions) {
 				return false
 			}
 		}
@@ -117,7 +117,7 @@ func (k *Checker) claimsOf(id string, original catalog.Original) []claim {
 func (k *Checker) withoutVersions(ctx context.Context, page []db.Row) ([]db.Row, error) {
 	addresses := make([]int64, len(page))
 	for i, row := range page {
-		addresses[i] = hash(k.catalog.From.Address(row.ID))
+		addresses[i] = hash(k.catalog.From.Address(row.File))
 	}
 	claims, err := k.index.lookup(ctx, addresses)
 	kept := page[:0]
@@ -131,11 +131,9 @@ func (k *Checker) withoutVersions(ctx context.Context, page []db.Row) ([]db.Row,
 
 // Check fails the originals of a page that are in conflict.
 func (k *Checker) Check(ctx context.Context, entries []catalog.Entry) error {
-	catalog.Each(entries, func(_ string, original *catalog.Original) {
-		if err := k.catalog.SelfConflict(*original); err != nil {
-			fail(original, err)
-		}
-	})
+	for _, entry := range entries { // The proof keeps rows apart, and says nothing of one row's files.
+		k.catalog.FailOverlaps(entry)
+	}
 	if k.mixed != nil {
 		if err := k.mixed.check(ctx, entries); err != nil {
 			return err

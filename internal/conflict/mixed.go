@@ -22,7 +22,7 @@ type mixed struct {
 
 func newMixed(c *catalog.Catalog, state *db.State) *mixed {
 	m := &mixed{catalog: c, fromRoot: c.From.Address(""), toRoot: c.To.Address("")}
-	if c.Job.Rows != nil || (!strings.HasPrefix(m.fromRoot, m.toRoot) && !strings.HasPrefix(m.toRoot, m.fromRoot)) {
+	if !c.Listed || (!strings.HasPrefix(m.fromRoot, m.toRoot) && !strings.HasPrefix(m.toRoot, m.fromRoot)) {
 		return nil
 	}
 	if state != nil {
@@ -51,9 +51,13 @@ func (m *mixed) recorded(ctx context.Context, names map[string]string) (map[stri
 }
 
 func (m *mixed) withoutWritten(ctx context.Context, page []db.Row) ([]db.Row, error) {
-	names := m.names(m.catalog.From, catalog.IDs(page))
+	files := make([]string, len(page))
+	for i, row := range page {
+		files[i] = row.File
+	}
+	names := m.names(m.catalog.From, files)
 	written, err := m.recorded(ctx, names)
-	return slices.DeleteFunc(page, func(row db.Row) bool { return written[names[row.ID]] }), err
+	return slices.DeleteFunc(page, func(row db.Row) bool { return written[names[row.File]] }), err
 }
 
 // check fails the originals that have, at a version's key, a file which reprint did not write.

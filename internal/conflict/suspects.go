@@ -30,4 +30,4 @@ func (k *Checker) Suspects(ctx context.Context, limit int) (ids []string, scanne
 }
 
 // mayReplace reports whether a listed file at a version's key counts as an old version.
-func mayReplace(c *catalog.Catalog) bool { return c.Job.Rows == nil && c.Job.Replace }
+func mayReplace(c *catalog.Catalog) bool { return c.Listed && c.Job.Replace }

@@ -36,14 +36,18 @@ func (j *Job) SourceDigest() string {
 	if j.Rows == nil {
 		return digest(j.place(j.From))
 	}
-	tidy := func(sql string) string { return strings.Join(strings.Fields(sql), " ") }
+	if j.Rows.Manifest != nil {
+		return digest("manifest", j.Rows.Manifest.Digest)
+	}
 	return digest(j.Rows.Table, tidy(j.Rows.Query), j.Rows.ID, tidy(j.Rows.Where))
 }
+
+func tidy(sql string) string { return strings.Join(strings.Fields(sql), " ") }
 
 // VersionDigests has, for each version, a digest that changes when its objects would.
 func (j *Job) VersionDigests(versions []Version) map[string]string {
 	u := j.Upload
-	common := []string{j.place(j.From), j.Original.String(), u.ACL, u.CacheControl, u.StorageClass, u.Encryption, u.KMSKey}
+	common := []string{j.place(j.From), j.Original.Fingerprint(), u.ACL, u.CacheControl, u.StorageClass, u.Encryption, u.KMSKey}
 	for i, setting := range common {
 		if setting == storage.None {
 			common[i] = ""
@@ -53,11 +57,21 @@ func (j *Job) VersionDigests(versions []Version) map[string]string {
 		common = append(common, name, u.Metadata[name])
 	}
 	if j.Rows != nil {
-		common = append(common, j.Rows.File)
+		common = append(common, j.Rows.File, string(j.Rows.Files))
+	}
+	if j.WriteBack != nil { // Only a row that is made is written back.
+		common = append(common, "write_back", tidy(j.WriteBack.Text))
 	}
 	digests := make(map[string]string, len(versions))
 	for _, v := range versions {
-		digests[v.Name] = digest(append([]string{v.Key.String(), v.Recipe.Fingerprint()}, common...)...)
+		own := []string{v.Key.Fingerprint()}
+		for step := range j.lineage(v) {
+			own = append(own, step.Recipe.Fingerprint())
+			for _, option := range step.perRow {
+				own = append(own, option.name+"="+option.value.String())
+			}
+		}
+		digests[v.Name] = digest(slices.Concat(own, v.When, common)...)
 	}
 	return digests
 }

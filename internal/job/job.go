@@ -10,7 +10,10 @@ import (
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/imageops"
 	"github.com/reprint/reprint/internal/keys"
+	"github.com/reprint/reprint/internal/layout"
+	"github.com/reprint/reprint/internal/manifest"
 	"github.com/reprint/reprint/internal/suggest"
+	"github.com/reprint/reprint/internal/writeback"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
@@ -23,6 +26,10 @@ type Job struct {
 	Rows     *Rows
 	Original keys.Template
 	Versions []Version
+	// Layout is zero where the job names none.
+	Layout layout.Layout
+	// WriteBack is nil where the application's tables are only read.
+	WriteBack *writeback.Statement
 	// Replace declares the files that a listing finds at version keys to be old versions.
 	Replace bool
 	// State is a Postgres address or the path of a SQLite file.
@@ -38,13 +45,36 @@ type Rows struct {
 	// Postgres may hold a password, so it is never shown or stored.
 	Postgres string
 	db.Selection
+	// Manifest is nil where the rows are in Postgres. Of Selection it uses ID, File and Columns.
+	Manifest *Manifest
+	Files    layout.Files
+}
+
+// Manifest is a file that lists the rows.
+type Manifest struct {
+	File   storage.Location
+	Format manifest.Format
+	// Digest stands for the content, once catalog.Open has read it.
+	Digest string
 }
 
 // Version is one output of every original.
 type Version struct {
-	Name   string
-	Key    keys.Template
+	Name string
+	Key  keys.Template
+	// Recipe lacks what From and a row's columns add, which [Job.RecipeFor] does.
 	Recipe imageops.Version
+	// From names the version that this one is made from, if any.
+	From string
+	// When names boolean columns, all of which must be true for a row to have this version.
+	When []string
+
+	// format is spelled as the job does, since some layouts make that the extension.
+	format string
+	// outer names the version that this one is nested in.
+	outer     string
+	watermark storage.Location
+	perRow    []rowOption
 }
 
 // Workers are the sizes of the stages' pools.
@@ -63,6 +93,9 @@ type Limits struct {
 	Image     imageops.Limits
 	ImageTime time.Duration
 	Outage    time.Duration
+	// RequestsPerSecond and BytesPerSecond cap S3 traffic, and are 0 for no cap.
+	RequestsPerSecond float64
+	BytesPerSecond    int64
 }
 
 // Error is a mistake in a job file or in flags.
@@ -96,13 +129,15 @@ func at(where string, err error) error {
 
 // Select returns the named versions in the job's order, or all if there are no names.
 func (j *Job) Select(names []string) ([]Version, error) {
-	var known []string
-	for _, v := range j.Versions {
-		known = append(known, v.Name)
-	}
+	known := j.VersionNames()
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, Mistake("--only", "the job has no version %q; %s", name, suggest.Nearest(name, known))
+		}
+	}
+	if j.WriteBack != nil && len(names) > 0 {
+		if err := j.WriteBack.Allows(names); err != nil {
+			return nil, at("--only", err)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(j.Versions), func(v Version) bool {
@@ -110,12 +145,41 @@ func (j *Job) Select(names []string) ([]Version, error) {
 	}), nil
 }
 
+// VersionNames lists the versions in the job's order.
+func (j *Job) VersionNames() []string {
+	var names []string
+	for _, v := range j.Versions {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
 // Columns lists the columns that the job reads beside the id and the file.
 func (j *Job) Columns() []string {
-	columns := j.Original.Columns()
+	var columns []string
+	for _, template := range j.templates() {
+		columns = append(columns, template.Columns()...)
+	}
 	for _, v := range j.Versions {
-		columns = append(columns, v.Key.Columns()...)
+		columns = append(columns, v.When...)
+	}
+	if j.WriteBack != nil {
+		columns = append(columns, j.WriteBack.Columns()...)
 	}
 	slices.Sort(columns)
 	return slices.Compact(columns)
+}
+
+// UsesID reports whether any template needs a row's id.
+func (j *Job) UsesID() bool { return slices.ContainsFunc(j.templates(), keys.Template.UsesID) }
+
+func (j *Job) templates() []keys.Template {
+	templates := []keys.Template{j.Original}
+	for _, v := range j.Versions {
+		templates = append(templates, v.Key)
+		for _, option := range v.perRow {
+			templates = append(templates, option.value)
+		}
+	}
+	return templates
 }

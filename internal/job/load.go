@@ -3,12 +3,10 @@ package job
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/reprint/reprint/internal/keys"
-	"github.com/reprint/reprint/internal/suggest"
+	"github.com/reprint/reprint/internal/layout"
 	"github.com/reprint/reprint/storage"
 )
 
@@ -25,9 +23,11 @@ type Setting struct{ Flag, Key, Value string }
 // draft is a job while it is being read.
 type draft struct {
 	Job
-	rows       Rows
-	hasRows    bool
-	versionKey keys.Template
+	rows      Rows
+	manifest  Manifest
+	hasRows   bool
+	keys      layout.Options
+	writeBack string
 	// folder is what relative paths start from: the job file's, or the current one for flags.
 	folder string
 	lookup func(name string) (string, bool)
@@ -46,9 +46,14 @@ func Load(path string, overrides Overrides, lookup func(name string) (string, bo
 	}
 	d.folder = "."
 	for _, setting := range overrides.Settings {
-		if err := d.schema().find(setting.Key).set(setting.Value); err != nil {
+		set := d.schema().find(setting.Key).set
+		if set == nil {
+			return nil, Mistake(setting.Flag, "a job has no setting %s", setting.Key)
+		}
+		if err := set(setting.Value); err != nil {
 			return nil, at(setting.Flag, err)
 		}
+		d.hasRows = d.hasRows || strings.HasPrefix(setting.Key, "rows.")
 	}
 	for _, size := range overrides.Sizes {
 		if err := d.addSize(size); err != nil {
@@ -62,50 +67,37 @@ func Load(path string, overrides Overrides, lookup func(name string) (string, bo
 }
 
 // complete fills in the defaults and checks what no single key can.
-func (d *draft) complete() (err error) {
+func (d *draft) complete() error {
 	if d.From == (storage.Location{}) {
 		return errors.New("say where the originals are, with from: in a job file or --from, such as s3://photos or a folder")
 	}
 	d.To = cmp.Or(d.To, d.From)
-	if d.Original.String() == "" {
-		d.Original, err = keys.ParseOriginal(keys.DefaultOriginal)
+	if err := d.Upload.Validate(); err != nil {
+		return err
 	}
-	if err == nil && d.versionKey.String() == "" {
-		d.versionKey, err = keys.ParseVersion(keys.DefaultVersion)
+	if err := d.checkLayoutOptions(); err != nil {
+		return err
 	}
+	scheme, err := d.Layout.Build(d.keys)
 	if err != nil {
 		return err
 	}
-	for i := range d.Versions {
-		if d.Versions[i].Key.String() == "" {
-			d.Versions[i].Key = d.versionKey
-		}
-	}
-	if err := d.Upload.Validate(); err != nil {
+	d.Original = scheme.Original
+	if err := d.completeVersions(scheme); err != nil {
 		return err
 	}
 	if !d.hasRows {
 		return d.checkListing()
 	}
-	d.Rows = &d.rows
-	d.rows.ID = cmp.Or(d.rows.ID, "id")
-	d.rows.File = cmp.Or(d.rows.File, "file")
-	d.rows.Columns = d.Columns()
-	switch {
-	case d.rows.Postgres == "":
-		return errors.New("rows needs postgres, the database's address, such as postgres: ${DATABASE_URL}")
-	case (d.rows.Table == "") == (d.rows.Query == ""):
-		return errors.New("rows needs either table or query, and not both")
-	}
-	return nil
+	return d.completeRows(scheme)
 }
 
-func (d *draft) checkListing() error {
-	if d.Original.String() != keys.DefaultOriginal {
-		return errors.New("keys.original needs rows to fill it in; to take the images under one prefix, add the prefix to from")
-	}
-	if columns := d.Columns(); len(columns) > 0 {
-		return fmt.Errorf("{%s} would be a column, and the job has no rows; %s", columns[0], suggest.Nearest(columns[0], d.versionKey.BuiltIn()))
+func (d *draft) checkLayoutOptions() error {
+	switch {
+	case d.Layout.Name == "" && d.keys.Model+d.keys.Attachment != "":
+		return errors.New("keys.model and keys.attachment need keys.layout: one of " + strings.Join(layout.Names(), ", "))
+	case d.keys.Path != "" && d.keys.Original.String() != "" && d.keys.Version.String() != "":
+		return errors.New("keys.path stands for both keys.original and keys.version, so remove it or them")
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -8,6 +10,8 @@ import (
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/keys"
+	"github.com/reprint/reprint/internal/layout"
+	"github.com/reprint/reprint/internal/manifest"
 	"github.com/reprint/reprint/storage"
 )
 
@@ -15,9 +19,11 @@ import (
 type field struct {
 	name string
 	help string
-	set  func(value string) error
-	keys section
-	read func(node *yaml.Node) error
+	// choices are the values that it takes, where there are few.
+	choices []string
+	set     func(value string) error
+	keys    section
+	read    func(node *yaml.Node) error
 }
 
 type section []field
@@ -38,6 +44,8 @@ func (s section) find(path string) field {
 
 // schema lists every key of the job file, bound to where its value goes.
 func (d *draft) schema() section {
+	formats := []manifest.Format{manifest.List, manifest.CSV, manifest.JSONLines, manifest.Inventory}
+	fileTypes := []layout.Files{layout.OneName, layout.FileList, layout.WaffleName, layout.ShrineData}
 	return section{
 		{name: "name", help: "Names the job's state. Default: the file's stem.", set: setText(&d.Name)},
 		{name: "from", help: "Where the originals are: s3://bucket[/prefix] or a folder.", set: into(&d.From, d.parseLocation)},
@@ -49,13 +57,25 @@ func (d *draft) schema() section {
 			{name: "id", help: "A unique column: integer, uuid or text. Default: id.", set: setText(&d.rows.ID)},
 			{name: "file", help: "The column with the file's name. Default: file.", set: setText(&d.rows.File)},
 			{name: "where", help: "An SQL condition on the rows.", set: setText(&d.rows.Where)},
+			{name: "manifest", help: "A list, CSV, JSON Lines or S3 Inventory to read instead of a database: a path or s3://bucket/key.", set: into(&d.manifest.File, d.parseLocation)},
+			choice("format", "The manifest's format. Default: found from its content.", &d.manifest.Format, formats),
+			choice("file_type", "How the file column holds names. Default: the layout's way, or name.", &d.rows.Files, fileTypes),
 		}},
 		{name: "keys", help: "Templates of the keys, relative to from and to.", keys: section{
-			{name: "original", help: "Default: " + keys.DefaultOriginal, set: into(&d.Original, keys.ParseOriginal)},
-			{name: "version", help: "Default: " + keys.DefaultVersion, set: into(&d.versionKey, keys.ParseVersion)},
+			{name: "layout", help: "The upload library whose keys to follow.", choices: layout.Names(), set: into(&d.Layout, layout.Find)},
+			{name: "model", help: "With a layout: the model's class, such as ProductImage.", set: setText(&d.keys.Model)},
+			{name: "attachment", help: "With a layout: the name that the model gives the file.", set: setText(&d.keys.Attachment)},
+			{name: "original", help: "Default: the layout's, or " + keys.DefaultOriginal, set: into(&d.keys.Original, keys.ParseOriginal)},
+			{name: "version", help: "Default: the layout's, or " + keys.DefaultVersion, set: into(&d.keys.Version, keys.ParseVersion)},
+			{name: "path", help: "One template for both, in which the original is the version named original.", set: setText(&d.keys.Path)},
+			{name: "force_extension", help: "false keeps the original's extension on a converted version, as CarrierWave 2 does.", set: into(&d.keys.OldExtension, parseNot)},
+			{name: "hash_secret", help: "Paperclip's hash_secret, usually a ${VARIABLE}.", set: setText(&d.keys.HashSecret)},
+			{name: "hash_data", help: "Paperclip's hash_data. Default: :class/:attachment/:id/:style/:updated_at", set: setText(&d.keys.HashData)},
+			{name: "hash_digest", help: "Paperclip's hash_digest. Default: SHA1.", set: setText(&d.keys.HashDigest)},
 		}},
 		{name: "versions", help: "What to make: a resize, or a resize with options, under each name.", read: d.readVersions},
-		{name: "replace", help: "With no rows: files already at version keys are old versions, not originals.", set: into(&d.Replace, parseBool)},
+		{name: "write_back", help: "An SQL statement to run for each finished row, or layout for the layout's own.", set: setText(&d.writeBack)},
+		{name: "replace", help: "With no rows, or an inventory: files already at version keys are old versions, not originals.", set: into(&d.Replace, parseBool)},
 		{name: "state", help: "A Postgres address or a SQLite file for the checkpoint.", set: into(&d.State, d.parseState)},
 		{name: "workers", help: "Sizes of the stages' pools.", keys: section{
 			{name: "download", help: "A count, or a range to tune within. Default: 8..256.", set: into(&d.Workers.Download, parseWorkers)},
@@ -82,6 +102,8 @@ func (d *draft) schema() section {
 			{name: "frames", help: "The most frames of an animation.", set: into(&d.Limits.Image.MaxFrames, parseCount)},
 			{name: "image_time", help: "How long one image may be processed. Default: 2m.", set: into(&d.Limits.ImageTime, parseDuration)},
 			{name: "outage", help: "How long to wait for S3 or Postgres. Default: 10m.", set: into(&d.Limits.Outage, parseDuration)},
+			{name: "requests_per_second", help: "A cap on this process's requests to S3.", set: into(&d.Limits.RequestsPerSecond, parseRate)},
+			{name: "bytes_per_second", help: "A cap on this process's traffic to and from S3, such as 50MB.", set: into(&d.Limits.BytesPerSecond, parseBytes)},
 		}},
 	}
 }
@@ -98,10 +120,16 @@ func (d *draft) parseState(text string) (string, error) {
 	if db.IsPostgres(text) {
 		return text, nil
 	}
+	if text == "" {
+		return "", errors.New("it is empty; give a Postgres address or the path of a file")
+	}
 	return d.resolve(text), nil
 }
 
 func (d *draft) resolve(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -3,12 +3,14 @@ package job
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/reprint/reprint/internal/suggest"
 	"github.com/reprint/reprint/pipeline"
 )
 
@@ -29,11 +31,39 @@ func setText(target *string) func(string) error {
 	return into(target, func(text string) (string, error) { return text, nil })
 }
 
+// choice makes a field that takes one of a few words, in any letter case.
+func choice[T ~string](name, help string, target *T, words []T) field {
+	f := field{name: name, help: help}
+	for _, word := range words {
+		f.choices = append(f.choices, string(word))
+	}
+	f.set = into(target, func(text string) (T, error) {
+		if word := T(strings.ToLower(text)); slices.Contains(words, word) {
+			return word, nil
+		}
+		return "", fmt.Errorf("%q is not known; %s", text, suggest.Nearest(text, f.choices))
+	})
+	return f
+}
+
+func parseNot(text string) (bool, error) {
+	value, err := parseBool(text)
+	return !value, err
+}
+
+func parseRate(text string) (float64, error) {
+	rate, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(rate > 0 && rate <= 1e9) {
+		return 0, fmt.Errorf("%q must be a number above 0, such as 500", text)
+	}
+	return rate, nil
+}
+
 func parseBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "on", "1":
 		return true, nil
-	case "false", "no", "off":
+	case "false", "f", "no", "n", "off", "0":
 		return false, nil
 	}
 	return false, fmt.Errorf("%q must be true or false", text)

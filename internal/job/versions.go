@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,10 +12,15 @@ import (
 
 	"github.com/reprint/reprint/imageops"
 	"github.com/reprint/reprint/internal/keys"
+	"github.com/reprint/reprint/internal/layout"
 	"github.com/reprint/reprint/internal/suggest"
 )
 
-const mostVersions = 100
+const (
+	mostVersions = 100
+	// ownFormat, as a version's format, undoes the one that a layout or an outer version gives.
+	ownFormat = "original"
+)
 
 var (
 	versionNamePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`)
@@ -24,14 +30,43 @@ var (
 
 // options lists what a version takes: the options of its recipe, and those about its place in the job.
 func (d *draft) options(v *Version) section {
-	options := section{{name: "key", help: "This version's own key template.", set: into(&v.Key, keys.ParseVersion)}}
-	for _, name := range imageops.OptionNames() {
-		options = append(options, field{name: name, set: func(value string) error { return v.Recipe.Set(name, value) }})
+	var options section
+	for _, option := range imageops.Options() {
+		options = append(options, field{name: option.Name, help: option.Description, set: func(value string) error { return v.set(option.Name, value) }})
 	}
-	return options
+	return append(options,
+		field{name: "watermark.image", help: "The watermark's picture: a path or s3://bucket/key.", set: into(&v.watermark, d.parseLocation)},
+		field{name: "key", help: "This version's own key template.", set: into(&v.Key, keys.ParseVersion)},
+		field{name: "from", help: "The version to make this one from.", set: setText(&v.From)},
+		field{name: "when", help: "A boolean column. Rows in which it is not true do not get this version.", set: into(&v.When, parseCondition)},
+	)
+}
+
+func (v *Version) set(option, value string) error {
+	switch {
+	case option == "format":
+		if v.format = value; strings.EqualFold(value, ownFormat) {
+			v.Recipe.Format = ""
+			return nil
+		}
+	case strings.Contains(value, "{"):
+		return v.setPerRow(option, value)
+	}
+	return v.Recipe.Set(option, value)
+}
+
+func parseCondition(text string) ([]string, error) {
+	column := strings.TrimSpace(strings.Trim(text, "{}"))
+	if column == "" || strings.ContainsAny(column, "=<>'(") {
+		return nil, fmt.Errorf("%q must be the name of a boolean column; select the condition in rows.query, AS such a name", text)
+	}
+	return []string{column}, nil
 }
 
 func (d *draft) setOption(v *Version, written, value string) error {
+	if normalise(written) == "watermark" {
+		written = "watermark.image"
+	}
 	var known []string
 	for _, option := range d.options(v) {
 		if option.name == normalise(written) {
@@ -42,31 +77,50 @@ func (d *draft) setOption(v *Version, written, value string) error {
 	return fmt.Errorf("unknown option %q; %s", written, suggest.Nearest(written, known))
 }
 
-func (d *draft) readVersions(node *yaml.Node) error {
-	return d.eachEntry(node, "versions", func(name string, value *yaml.Node) error {
-		v, path := Version{Name: name}, "versions."+name
+func (d *draft) readVersions(node *yaml.Node) error { return d.readNested(node, "versions", "") }
+
+// readNested reads the versions inside outer, which CarrierWave names outer_inner and makes from it.
+func (d *draft) readNested(node *yaml.Node, path, outer string) error {
+	return d.eachEntry(node, path, func(name string, value *yaml.Node) error {
+		v, path := Version{Name: name, outer: outer}, path+"."+name
+		if outer != "" {
+			v.Name = outer + "_" + name
+		}
+		if _, exists := d.version(v.Name); exists {
+			return fmt.Errorf("two versions are named %s; rename one", v.Name)
+		}
+		var inner *yaml.Node
 		var err error
 		if value.Kind == yaml.MappingNode {
-			err = d.readOptions(&v, value, path, "")
+			err = d.eachEntry(value, path, func(option string, value *yaml.Node) error {
+				if normalise(option) == "versions" {
+					inner = value
+					return nil
+				}
+				return d.readOption(&v, option, value, path)
+			})
 		} else {
 			err = d.setScalar(value, path, func(spec string) error { return d.setSpec(&v, spec) })
 		}
-		if err != nil {
+		if err == nil {
+			err = d.addVersion(v)
+		}
+		if err != nil || inner == nil {
 			return err
 		}
-		return d.addVersion(v)
+		return d.readNested(inner, path+".versions", v.Name)
 	})
 }
 
-// readOptions reads "watermark: {scale: 0.2}" as the option watermark.scale.
-func (d *draft) readOptions(v *Version, node *yaml.Node, path, group string) error {
-	return d.eachEntry(node, path, func(option string, value *yaml.Node) error {
-		isGroup := slices.ContainsFunc(d.options(v), func(f field) bool { return strings.HasPrefix(f.name, normalise(option)+".") })
-		if isGroup && group == "" && value.Kind == yaml.MappingNode {
-			return d.readOptions(v, value, path+"."+option, option+".")
-		}
-		return d.setScalar(value, path+"."+option, func(text string) error { return d.setOption(v, group+option, text) })
-	})
+// readOption reads "watermark: {scale: 0.2}" as the option watermark.scale.
+func (d *draft) readOption(v *Version, option string, value *yaml.Node, path string) error {
+	isGroup := slices.ContainsFunc(d.options(v), func(f field) bool { return strings.HasPrefix(f.name, normalise(option)+".") })
+	if isGroup && value.Kind == yaml.MappingNode {
+		return d.eachEntry(value, path+"."+option, func(member string, value *yaml.Node) error {
+			return d.readOption(v, option+"."+member, value, path)
+		})
+	}
+	return d.setScalar(value, path+"."+option, func(text string) error { return d.setOption(v, option, text) })
 }
 
 // addSize reads NAME=SPEC[,option=value...].
@@ -94,7 +148,7 @@ func (d *draft) setSpec(v *Version, spec string) error {
 	return err
 }
 
-// addVersion replaces the version of the same name, but keeps its key.
+// addVersion replaces the version of the same name, but keeps its place in the job: its key, from and when.
 func (d *draft) addVersion(v Version) error {
 	if !versionNamePattern.MatchString(v.Name) {
 		return fmt.Errorf("%q cannot name a version; use letters, digits and _ . @ -", v.Name)
@@ -103,9 +157,14 @@ func (d *draft) addVersion(v Version) error {
 		return fmt.Errorf("version %s needs a resize, such as resize: fill:200x150", v.Name)
 	}
 	if i := slices.IndexFunc(d.Versions, func(other Version) bool { return other.Name == v.Name }); i >= 0 {
+		old := d.Versions[i]
 		if v.Key.String() == "" {
-			v.Key = d.Versions[i].Key
+			v.Key = old.Key
 		}
+		if v.When == nil {
+			v.When = old.When
+		}
+		v.From, v.outer = cmp.Or(v.From, old.From), old.outer
 		d.Versions[i] = v
 		return nil
 	}
@@ -113,5 +172,37 @@ func (d *draft) addVersion(v Version) error {
 		return fmt.Errorf("a job may have at most %d versions", mostVersions)
 	}
 	d.Versions = append(d.Versions, v)
+	return nil
+}
+
+// completeVersions gives each version what it takes from the layout, and from the version around it.
+func (d *draft) completeVersions(scheme layout.Scheme) error {
+	for i := range d.Versions {
+		v := &d.Versions[i]
+		if outer, nested := d.version(v.outer); nested { // It comes earlier, so it is complete.
+			v.From, v.format, v.When = cmp.Or(v.From, outer.Name), cmp.Or(v.format, outer.format), slices.Concat(outer.When, v.When)
+		}
+		format := cmp.Or(v.format, d.Layout.Format)
+		if strings.EqualFold(format, ownFormat) {
+			format = ""
+		}
+		if format != "" {
+			if err := v.Recipe.Set("format", format); err != nil {
+				return err
+			}
+		}
+		v.Key = scheme.Version(v.Key, format)
+	}
+	for _, v := range d.Versions {
+		if _, exists := d.version(v.From); v.From != "" && !exists {
+			return fmt.Errorf("version %s is made from %q, which the job does not have; %s", v.Name, v.From, suggest.Nearest(v.From, d.VersionNames()))
+		}
+		steps := 0
+		for range d.lineage(v) {
+			if steps++; steps > len(d.Versions) {
+				return fmt.Errorf("the from of version %s leads in a circle", v.Name)
+			}
+		}
+	}
 	return nil
 }

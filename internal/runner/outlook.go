@@ -24,6 +24,8 @@ type Outlook struct {
 	Checker  *conflict.Checker
 
 	options Options
+	// leftOpen is nil unless the job has a write-back.
+	leftOpen map[string]bool
 }
 
 // Look returns the outlook of a run that is not going to start. Close its Checker after use.
@@ -41,6 +43,9 @@ func Look(ctx context.Context, c *catalog.Catalog, options Options, scanned func
 // narrow opens the checker, and leaves it open only if it succeeds.
 func (o *Outlook) narrow(ctx context.Context, scanned func(rows int64)) (err error) {
 	options, j := o.options, o.Catalog.Job
+	if err := o.findLeftOpen(ctx); err != nil {
+		return err
+	}
 	if o.Checker, err = conflict.Open(ctx, o.Catalog, o.State, scanned); err != nil {
 		return err
 	}
@@ -67,7 +72,12 @@ type Need struct {
 }
 
 // Needs decides what to make for some rows. The versions in remake are made even where they exist.
-func (o *Outlook) Needs(ctx context.Context, rows []db.Row, remake []string) (_ []Need, err error) {
+func (o *Outlook) Needs(ctx context.Context, rows []db.Row, remake []string) ([]Need, error) {
+	return o.needs(ctx, rows, remake, false)
+}
+
+func (o *Outlook) needs(ctx context.Context, rows []db.Row, remake []string, reopened bool) (_ []Need, err error) {
+	writesBack := o.Catalog.Job.WriteBack != nil
 	entries := o.Catalog.Expand(rows, o.Versions)
 	if err := o.Checker.Check(ctx, entries); err != nil {
 		return nil, err
@@ -79,7 +89,8 @@ func (o *Outlook) Needs(ctx context.Context, rows []db.Row, remake []string) (_ 
 		}
 	}
 	isForced := func(id string, target catalog.Target) bool {
-		return !o.options.Missing && (failedBefore[id] || slices.Contains(remake, target.Name))
+		unwritten := writesBack && (reopened || o.leftOpen[id])
+		return unwritten || (!o.options.Missing && (failedBefore[id] || slices.Contains(remake, target.Name)))
 	}
 	stock, err := o.Catalog.TakeStock(ctx, entries, isForced)
 	if err != nil {
@@ -90,12 +101,16 @@ func (o *Outlook) Needs(ctx context.Context, rows []db.Row, remake []string) (_ 
 		need := &needs[i]
 		need.Entry, need.failedBefore = entry, failedBefore[entry.ID]
 		catalog.Each(entries[i:i+1], func(id string, original *catalog.Original) {
-			original.Targets = slices.DeleteFunc(original.Targets, func(target catalog.Target) bool {
+			isNeeded := func(target catalog.Target) bool {
 				condition := stock.Of(*original, target)
-				kept := !isForced(id, target) && (condition == catalog.Current || (condition == catalog.Stale && o.options.Missing))
-				need.partial = need.partial || kept
-				return kept
-			})
+				return isForced(id, target) || condition == catalog.Absent || (condition == catalog.Stale && !o.options.Missing)
+			}
+			if writesBack && slices.ContainsFunc(original.Targets, isNeeded) {
+				return // The statement needs the facts of every version.
+			}
+			all := len(original.Targets)
+			original.Targets = slices.DeleteFunc(original.Targets, func(target catalog.Target) bool { return !isNeeded(target) })
+			need.partial = need.partial || len(original.Targets) < all
 		})
 	}
 	return needs, nil

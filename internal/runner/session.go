@@ -15,6 +15,7 @@ import (
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
 	"github.com/reprint/reprint/internal/job"
+	"github.com/reprint/reprint/internal/writeback"
 )
 
 // ErrInterrupted means that the context ended before the work did. What was done is saved.
@@ -30,6 +31,8 @@ type Session struct {
 
 	ledger *ledger
 	guard  *guard
+	// writer is nil unless the job has a write-back.
+	writer *writeback.Writer
 	// surveyed is set once a whole page's upload settings have been looked at.
 	surveyed atomic.Bool
 
@@ -90,6 +93,9 @@ func (s *Session) open(ctx context.Context, j *job.Job, use func(context.Context
 
 // check looks for conflicts, which can take minutes, and so runs under a lease that is being renewed.
 func (s *Session) check(ctx context.Context, use func(context.Context, *Session) error) (err error) {
+	if err := s.prepareWriteBack(ctx); err != nil {
+		return err
+	}
 	err = s.narrow(ctx, func(rows int64) {
 		s.options.Meter.update(func(now *Snapshot) { now.Checked = rows })
 	})

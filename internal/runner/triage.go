@@ -15,12 +15,12 @@ type page struct {
 }
 
 // triage decides what to make for some rows, and clears the way for writing it.
-func (s *Session) triage(ctx context.Context, rows []db.Row, remake []string) (page, error) {
-	needs, err := s.Needs(ctx, rows, remake)
+func (s *Session) triage(ctx context.Context, rows []db.Row, remake []string, reopened bool) (page, error) {
+	needs, err := s.needs(ctx, rows, remake, reopened)
 	if err != nil {
 		return page{}, err
 	}
-	p, entries := page{rows: make([]*row, len(needs))}, make([]catalog.Entry, len(needs))
+	p, entries := page{rows: make([]*row, len(needs)), reopened: reopened}, make([]catalog.Entry, len(needs))
 	for i, need := range needs {
 		p.rows[i], entries[i] = &row{Need: need}, need.Entry
 	}

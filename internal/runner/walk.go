@@ -59,11 +59,10 @@ func (w walker) walk(ctx context.Context, number int64) (<-chan struct{}, error)
 // read sends the rows that were left open, and then those after the cursor.
 func (w walker) read(ctx context.Context, r db.Range, pages chan<- page) error {
 	send := func(rows []db.Row, reopened bool) error {
-		p, err := w.triage(ctx, rows, r.Remake)
+		p, err := w.triage(ctx, rows, r.Remake, reopened)
 		if err != nil {
 			return err
 		}
-		p.reopened = reopened
 		select {
 		case pages <- p:
 			return nil
@@ -93,6 +92,12 @@ func (w walker) read(ctx context.Context, r db.Range, pages chan<- page) error {
 
 func (w walker) feed(ctx context.Context, t *track, pages <-chan page) error {
 	for p := range pages {
+		if w.writer != nil {
+			if err := w.feedOpened(ctx, t, p); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, r := range p.rows {
 			if err := w.ledger.begin(ctx, t, r, p.reopened); err != nil {
 				return err
@@ -112,7 +117,7 @@ func (w walker) start(r *row) error {
 			w.ledger.finish(r, ordinal, pipeline.Result{Failure: original.Failure})
 			continue
 		}
-		task := Task(original, func(result pipeline.Result) { w.ledger.finish(r, ordinal, result) })
+		task := Task(original, func(result pipeline.Result) { w.done(r, ordinal, result) })
 		if err := w.submit(task); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 		return Result{}, err
 	}
 	source := c.Source
-	if c.Job.Rows == nil { // Only the conflict check can tell a listing's originals from its versions.
+	if c.Listed { // Only the conflict check can tell a listing's originals from its versions.
 		state, err := c.Databases().State(ctx, db.ReadOnly)
 		if err != nil && !errors.Is(err, db.ErrNoState) {
 			return Result{}, err
