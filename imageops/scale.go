@@ -13,24 +13,43 @@ import (
 // the first resize has only touched detail that the second removes.
 const minReuse = 1.9
 
-// filterReach is how many output samples beyond a crop the resampler looks.
-const filterReach = 4
+const (
+	filterReach    = 5 // How many samples beyond a crop the resampler looks, at most.
+	coarsestSample = 4 // How many pixels a stored sample covers, at most.
+)
 
 // request says how much of the original the targets need.
 func (i Info) request(targets []target) raster.Request {
 	need := raster.Request{Shrink: math.Inf(1), ChromaShrink: math.Inf(1)}
 	left, top, right, bottom := math.Inf(1), math.Inf(1), 0.0, 0.0
+	lossless := false
 	for _, t := range targets {
 		cellW, cellH := t.chromaCell(raster.YCbCr)
 		need.Shrink = min(need.Shrink, t.shrink())
-		need.ChromaShrink = min(need.ChromaShrink, t.shrink()*float64(min(cellW, cellH)))
-		marginX := filterReach * float64(cellW) * max(t.crop.W/float64(t.picture.Dx()), 2)
-		marginY := filterReach * float64(cellH) * max(t.crop.H/float64(t.picture.Dy()), 2)
+		need.ChromaShrink = min(need.ChromaShrink, t.chromaShrink())
+		need.Quality = max(need.Quality, t.quality())
+		lossless = lossless || t.Format != JPEG
+		marginX := filterReach * max(float64(cellW)*t.crop.W/float64(t.picture.Dx()), coarsestSample)
+		marginY := filterReach * max(float64(cellH)*t.crop.H/float64(t.picture.Dy()), coarsestSample)
 		left, right = min(left, t.crop.X-marginX), max(right, t.crop.X+t.crop.W+marginX)
 		top, bottom = min(top, t.crop.Y-marginY), max(bottom, t.crop.Y+t.crop.H+marginY)
 	}
+	if lossless {
+		need.Quality = 0
+	}
 	need.Region = i.orientation.Store(raster.Box{X: left, Y: top, W: right - left, H: bottom - top}, i.Width, i.Height)
 	return need
+}
+
+// chromaShrink is how many of the original's pixels a decoded sample of chroma may cover.
+func (t target) chromaShrink() float64 {
+	cellW, cellH := t.chromaCell(raster.YCbCr)
+	shrink := t.shrink() * float64(min(cellW, cellH))
+	if cellH > 1 && t.quality() <= DefaultQuality {
+		// The encoder rounds away nearly all of the top quarter of chroma's frequencies.
+		return shrink * 4 / 3
+	}
+	return shrink
 }
 
 // chromaCell is the size, in the target's pixels, of a sample of any plane but the first.

@@ -8,11 +8,10 @@
 
 typedef enum { TURBO_OK, TURBO_FAILED, TURBO_CUT_SHORT, TURBO_UNSUPPORTED, TURBO_NO_MEMORY } turbo_status;
 
+// Its memory runs on to whole blocks, and then for one more row.
 typedef struct {
   uint8_t *pix;
   int width, height, stride;
-  double sample_width, sample_height; // In pixels of the original.
-  int reduced;                        // Smaller than the file stores it.
 } turbo_plane;
 
 // One call's picture and outcome.
@@ -25,6 +24,33 @@ typedef struct {
 } turbo_job;
 
 typedef struct {
+  size_t start, end;
+} turbo_span;
+
+// A file, of which only the spans are read.
+typedef struct {
+  const uint8_t *data;
+  const turbo_span *spans;
+  int span_count;
+} turbo_file;
+
+// How one component is decoded.
+struct jvirt_barray_control {
+  int block_side; // 8, 4, 2 or 1 samples.
+  // Room for the coefficients of a file with several scans. Rows are cleared as they are first used.
+  JBLOCKARRAY rows;
+  JDIMENSION blocks_across, blocks_down, rows_cleared;
+};
+
+// A band is a row of coding units. The planes hold those from first_band to before end_band.
+typedef struct {
+  int width, height;
+  int first_band, end_band;
+  bool check_rest; // Read the bands below too, to see whether the file is whole.
+  struct jvirt_barray_control components[4];
+} turbo_layout;
+
+typedef struct {
   int quality;
   bool progressive;
   int cell_width, cell_height; // Pixels to a sample of chroma.
@@ -32,8 +58,8 @@ typedef struct {
 
 const char *turbo_version(void);
 
-// Describes the planes at 1/shrink of full size if they have no memory yet, and else fills them.
-turbo_status turbo_decode(turbo_job *job, const uint8_t *data, size_t size, int shrink);
+// Sets the job's space and components, and fills its planes if there is a layout.
+turbo_status turbo_decode(turbo_job *job, turbo_file file, turbo_layout *layout);
 
 // Encodes grey or YCbCr planes, whose margins it overwrites, or one interleaved JCS_EXT_RGBX plane.
 // The file is written to buffer, of *size bytes. If it outgrows that, it is in *grown, for the caller to free.

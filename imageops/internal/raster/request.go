@@ -10,4 +10,7 @@ type Request struct {
 	// Region is the part that is needed, as stored, with the filter's margin. It may overhang the picture.
 	// The zero Region is the whole picture.
 	Region Box
+	// Quality is the highest JPEG quality at which a version is saved, which hides fainter errors.
+	// It is 0 where none may be made.
+	Quality int
 }

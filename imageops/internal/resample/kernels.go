@@ -1,5 +1,23 @@
 package resample
 
+// kernels is one set of the inner loops. Every set gives the same bytes.
+type kernels struct {
+	name      string
+	filter    func(dst []byte, dstStride int, src []byte, srcStride, width int, t table)
+	transpose func(dst []byte, dstStride int, src []byte, srcStride, width, height int)
+}
+
+// available lists the sets that this processor runs, best first.
+func available() []kernels {
+	return append(vectorised(), kernels{"portable Go", filterGo, transposeGo})
+}
+
+// Kernel names the inner loops in use, and reports whether they are vectorised.
+func Kernel() (name string, fast bool) {
+	all := available()
+	return all[0].name, len(all) > 1
+}
+
 // filterGo writes a row of dst for each output of t, blending rows of src. width is a multiple of block.
 // It defines the bytes that every assembly twin must give.
 func filterGo(dst []byte, dstStride int, src []byte, srcStride, width int, t table) {

@@ -1,4 +1,4 @@
-// Package resample resizes and turns 8-bit planes with a separable Lanczos-3 filter in fixed point.
+// Package resample resizes, turns and blurs 8-bit planes with separable filters in fixed point.
 //
 // It has two inner loops: filter, which blends rows, and transpose. Columns are blended by transposing
 // a strip that fits in the cache. Mirroring is only a reversed table of weights, and a quarter turn
@@ -7,77 +7,82 @@ package resample
 
 import (
 	"context"
-	"sync"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
+	"github.com/reprint/reprint/internal/buffer"
 )
 
-const block = raster.Block
+const (
+	block = raster.Block
+	strip = 2 * block // Rows to a strip: a whole register of the widest kernel.
+)
 
 // Resampler is safe for concurrent use.
 type Resampler struct {
-	curve      *curve
-	workspaces sync.Pool
+	kernels kernels
+	curve   *curve
+	tables  tableCache
+	strips  buffer.Pool
 }
 
-type workspace struct {
-	down, across table
-	strips       []byte
-}
+// New returns a Resampler on the best inner loops that the processor has.
+func New() *Resampler { return &Resampler{kernels: available()[0], curve: newCurve()} }
 
-// New returns a Lanczos-3 Resampler.
-func New() *Resampler {
-	return &Resampler{curve: newCurve(), workspaces: sync.Pool{New: func() any { return new(workspace) }}}
-}
-
-// Resize fills the upright plane dst with the part of src that dst.Extent names. src is stored in the
-// given orientation, and both extents are as displayed. The only error is that of ctx.
+// Resize fills the upright plane dst with the part of src that dst.Extent names, through Lanczos-3.
+// src is stored in the given orientation, and both extents are as displayed. The only error is that of ctx.
 func (r *Resampler) Resize(ctx context.Context, dst, src raster.Plane, orientation raster.Orientation) error {
-	w, _ := r.workspaces.Get().(*workspace)
-	defer r.workspaces.Put(w)
-
 	width, height := orientation.Size(src.W, src.H)
 	mirrorX, mirrorY := orientation.Mirrored()
 	from, to := src.Extent, dst.Extent
-	across := newAxis(width, dst.W, (to.X-from.X)/from.W, to.W/from.W, mirrorX)
-	down := newAxis(height, dst.H, (to.Y-from.Y)/from.H, to.H/from.H, mirrorY)
+	across := newAxis(width, dst.W, (to.X-from.X)/from.W, to.W/from.W, mirrorX, src.Averaged)
+	down := newAxis(height, dst.H, (to.Y-from.Y)/from.H, to.H/from.H, mirrorY, src.Averaged)
 	if orientation.Transposed() {
 		across, down = down, across
 	}
-	w.down.fill(r.curve, down)
-	w.across.fill(r.curve, across)
-	left, span := w.across.trim()
-	span = raster.WholeBlocks(span)
-	outSpan := raster.WholeBlocks(across.out)
+	return r.apply(ctx, dst, src, r.tables.get(across, r.curve), r.tables.get(down, r.curve), orientation.Transposed())
+}
 
-	w.strips = resized(w.strips, block*(2*span+outSpan))
-	rows, columns, blended := w.strips[:block*span], w.strips[block*span:], w.strips[2*block*span:]
-	for y := 0; y < down.out; y += block {
+// Blur fills dst with a Gaussian blur of src, another plane of the same size. The only error is that of ctx.
+func (r *Resampler) Blur(ctx context.Context, dst, src raster.Plane, sigmaX, sigmaY float64) error {
+	across := newTable(axis{in: src.W, out: src.W, step: 1}, gaussian(sigmaX))
+	down := newTable(axis{in: src.H, out: src.H, step: 1}, gaussian(sigmaY))
+	return r.apply(ctx, dst, src, across, down, false)
+}
+
+// apply takes tables for the axes of src.
+func (r *Resampler) apply(ctx context.Context, dst, src raster.Plane, across, down table, transposed bool) error {
+	span, outSpan := raster.WholeBlocks(across.span), raster.WholeBlocks(len(across.starts))
+	memory := r.strips.Get(strip * (2*span + outSpan))
+	defer r.strips.Put(memory)
+	rows, columns, blended := memory[:strip*span], memory[strip*span:], memory[2*strip*span:]
+	pix, k := src.Pix[down.first*src.Stride+across.first:], r.kernels
+	for y := 0; y < len(down.starts); y += strip {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		filter(rows, span, src.Pix[left:], src.Stride, span, w.down.slice(y, min(y+block, down.out)))
-		transpose(columns, block, rows, span, span, block)
-		if orientation.Transposed() {
-			filter(dst.Pix[y:], dst.Stride, columns, block, block, w.across)
+		part := down.slice(y, min(y+strip, len(down.starts)))
+		height := raster.WholeBlocks(len(part.starts))
+		k.filter(rows, span, pix, src.Stride, span, part)
+		k.transpose(columns, strip, rows, span, span, height)
+		if transposed {
+			k.filter(dst.Pix[y:], dst.Stride, columns, strip, height, across)
 			continue
 		}
-		filter(blended, block, columns, block, block, w.across)
-		transpose(dst.Pix[y*dst.Stride:], dst.Stride, blended, block, block, outSpan)
+		k.filter(blended, strip, columns, strip, height, across)
+		k.transpose(dst.Pix[y*dst.Stride:], dst.Stride, blended, strip, height, outSpan)
 	}
 	return nil
 }
 
 // Memory bounds what Resize allocates between pictures whose longest sides are given.
 func Memory(srcSide, dstSide int) int64 {
-	const strips, weights = 2 * block, 2 * 2 * (2*radius + 4)
-	return (strips + weights) * int64(srcSide+dstSide+2*block)
+	const weights = 2 * 2 * (2*radius + 4)
+	strips := buffer.Capacity(strip * (2*raster.WholeBlocks(srcSide+1) + raster.WholeBlocks(dstSide)))
+	return int64(strips) + weights*int64(srcSide+dstSide) + maxCachedBytes
 }
 
-// resized returns a slice of length n with arbitrary contents, reusing s if it can.
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
+// BlurMemory bounds what Blur allocates for a picture whose longest side is given.
+func BlurMemory(side int, sigma float64) int64 {
+	taps := min(int64(6*sigma)+4, int64(side)+1)
+	return Memory(side, side) + 2*2*taps*int64(side)
 }

@@ -1,0 +1,171 @@
+//go:build cgo
+
+#include "guard.h"
+
+// Homebrew builds the library with the version 8 interface, and Debian with 6b.
+#if JPEG_LIB_VERSION >= 70
+#define SET_BLOCK_SIDE(component, side) ((component)->DCT_h_scaled_size = (component)->DCT_v_scaled_size = (side))
+#else
+#define SET_BLOCK_SIDE(component, side) ((component)->DCT_scaled_size = (side))
+#endif
+
+typedef struct {
+  struct jpeg_decompress_struct info; // First, so that the library's pointer is the decoder's.
+  struct jpeg_source_mgr source;
+  guard guard;
+  turbo_file file;
+  turbo_layout *layout;
+  int arrays_lent;
+  JQUANT_TBL tables[4];
+} decoder;
+
+// The layout comes from Go's reading of the header. Memory is safe only if the library reads it alike.
+static void require(decoder *d, bool agreement) {
+  if (!agreement) ERREXIT(&d->info, JERR_BAD_LENGTH);
+}
+
+static void do_nothing(j_decompress_ptr info) {}
+
+static boolean next_span(j_decompress_ptr info) {
+  static const JOCTET end_marker[] = {0xff, JPEG_EOI};
+  decoder *d = (decoder *)info;
+  if (d->file.span_count == 0) {
+    d->guard.out_of_data = true;
+    d->source.next_input_byte = end_marker;
+    d->source.bytes_in_buffer = sizeof end_marker;
+    return TRUE;
+  }
+  turbo_span span = *d->file.spans++;
+  d->file.span_count--;
+  d->source.next_input_byte = d->file.data + span.start;
+  d->source.bytes_in_buffer = span.end - span.start;
+  return TRUE;
+}
+
+static void skip_bytes(j_decompress_ptr info, long count) {
+  struct jpeg_source_mgr *source = info->src;
+  if (count <= 0) return;
+  for (; (size_t)count > source->bytes_in_buffer; next_span(info)) count -= source->bytes_in_buffer;
+  source->next_input_byte += count;
+  source->bytes_in_buffer -= count;
+}
+
+// Coefficients live in the caller's pooled memory: fresh pages would cost as much as a scan.
+static jvirt_barray_ptr lend_array(j_common_ptr info, int pool, boolean zeroed, JDIMENSION across, JDIMENSION down, JDIMENSION most) {
+  decoder *d = (decoder *)info;
+  require(d, d->arrays_lent < d->info.num_components);
+  jvirt_barray_ptr array = &d->layout->components[d->arrays_lent++];
+  require(d, across <= array->blocks_across && down <= array->blocks_down);
+  return array;
+}
+
+static JBLOCKARRAY access_array(j_common_ptr info, jvirt_barray_ptr array, JDIMENSION first, JDIMENSION count, boolean writable) {
+  require((decoder *)info, first + count <= array->blocks_down);
+  while (array->rows_cleared < first + count) memset(array->rows[array->rows_cleared++], 0, array->blocks_across * sizeof(JBLOCK));
+  return array->rows + first;
+}
+
+// A reduced inverse DCT averages pixels, which folds fine detail into false patterns.
+// Dequantising the higher frequencies to zero removes that detail first, at no cost.
+static void keep_low_frequencies(decoder *d) {
+  for (int c = 0; c < d->info.num_components; c++) {
+    jpeg_component_info *component = &d->info.comp_info[c];
+    const JQUANT_TBL *table = component->quant_table;
+    if (table == NULL && component->quant_tbl_no < NUM_QUANT_TBLS) table = d->info.quant_tbl_ptrs[component->quant_tbl_no];
+    if (table == NULL) ERREXIT1(&d->info, JERR_NO_QUANT_TABLE, component->quant_tbl_no);
+    int side = d->layout->components[c].block_side;
+    for (int k = 0; k < DCTSIZE2; k++) d->tables[c].quantval[k] = k % DCTSIZE < side && k / DCTSIZE < side ? table->quantval[k] : 0;
+    component->quant_table = &d->tables[c];
+  }
+}
+
+// The library has no setting for one component's scale, and would decode chroma as finely as luma.
+// It realises its arrays after it has chosen the scales and before it uses them, so they are replaced then.
+static void set_scales(j_common_ptr info) {
+  decoder *d = (decoder *)info;
+  for (int c = 0; c < d->info.num_components; c++) SET_BLOCK_SIDE(&d->info.comp_info[c], d->layout->components[c].block_side);
+  if (!d->info.buffered_image) keep_low_frequencies(d);
+}
+
+// Finds the cuts between scans, which draw no warning.
+static bool lacks_scans(const decoder *d) {
+  for (int c = 0; c < d->info.num_components; c++) {
+    if (d->info.comp_info[c].quant_table == NULL) return true;
+    for (int k = 0; d->guard.out_of_data && d->info.progressive_mode && k < DCTSIZE2; k++) {
+      if (d->info.coef_bits[c][k] != 0) return true;
+    }
+  }
+  return false;
+}
+
+static void read_scans(decoder *d) {
+  j_common_ptr common = (j_common_ptr)&d->info;
+  while (jpeg_consume_input(&d->info) != JPEG_REACHED_EOI) common->progress->progress_monitor(common);
+  if (lacks_scans(d)) turbo_stop(common, TURBO_CUT_SHORT);
+  keep_low_frequencies(d);
+  jpeg_start_output(&d->info, d->info.input_scan_number);
+}
+
+static void start(decoder *d) {
+  j_decompress_ptr info = &d->info;
+  require(d, info->image_width == (JDIMENSION)d->layout->width && info->image_height == (JDIMENSION)d->layout->height);
+  for (int c = 0; c < info->num_components; c++) {
+    require(d, info->comp_info[c].width_in_blocks * d->layout->components[c].block_side <= (JDIMENSION)d->guard.job->planes[c].stride);
+  }
+  info->raw_data_out = TRUE;
+  info->buffered_image = jpeg_has_multiple_scans(info);
+  info->do_block_smoothing = FALSE;
+  info->mem->request_virt_barray = lend_array;
+  info->mem->access_virt_barray = access_array;
+  info->mem->realize_virt_arrays = set_scales;
+  jpeg_start_decompress(info);
+  for (int i = 0; i < info->comps_in_scan; i++) {
+    jpeg_component_info *component = info->cur_comp_info[i];
+    require(d, component->MCU_sample_width == component->MCU_width * d->layout->components[component->component_index].block_side);
+  }
+  if (info->buffered_image) read_scans(d);
+}
+
+static void read_planes(decoder *d) {
+  j_decompress_ptr info = &d->info;
+  const turbo_layout *layout = d->layout;
+  JSAMPROW rows[4][MAX_BAND];
+  JSAMPARRAY bands[4] = {rows[0], rows[1], rows[2], rows[3]};
+  start(d);
+  for (int band = 0; info->output_scanline < info->output_height && (band < layout->end_band || layout->check_rest); band++) {
+    bool wanted = band >= layout->first_band && band < layout->end_band;
+    for (int c = 0; c < info->num_components; c++) {
+      const turbo_plane *plane = &d->guard.job->planes[c];
+      int count = info->comp_info[c].v_samp_factor * layout->components[c].block_side;
+      info->comp_info[c].component_needed = wanted; // Spares the inverse DCT.
+      point_at_band(rows[c], plane, wanted ? band - layout->first_band : 0, count, plane->height);
+    }
+    jpeg_read_raw_data(info, bands, MAX_BAND);
+  }
+  // Arithmetic coding draws no warning when its data runs out.
+  if (d->guard.out_of_data && info->arith_code) turbo_stop((j_common_ptr)info, TURBO_CUT_SHORT);
+}
+
+turbo_status turbo_decode(turbo_job *job, turbo_file file, turbo_layout *layout) {
+  decoder d = {.file = file, .layout = layout};
+  d.source = (struct jpeg_source_mgr){
+      .init_source = do_nothing,
+      .fill_input_buffer = next_span,
+      .skip_input_data = skip_bytes,
+      .resync_to_restart = jpeg_resync_to_restart,
+      .term_source = do_nothing,
+  };
+  d.info.err = turbo_arm(&d.guard, job);
+  if (setjmp(d.guard.escape) == 0) {
+    jpeg_create_decompress(&d.info);
+    d.info.progress = &d.guard.progress;
+    d.info.src = &d.source;
+    jpeg_read_header(&d.info, TRUE);
+    require(&d, d.info.num_components <= 4);
+    job->space = d.info.jpeg_color_space;
+    job->components = d.info.num_components;
+    if (layout != NULL) read_planes(&d);
+  }
+  jpeg_destroy_decompress(&d.info);
+  return d.guard.status;
+}
