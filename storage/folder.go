@@ -41,6 +41,9 @@ func openFolder(dir string, options Options) (Store, error) {
 		}
 	}
 	root, err := realPath(dir)
+	if errors.Is(err, fs.ErrNotExist) && options.MayBeMissing {
+		return openUnmade(dir)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s does not exist; check the path, or write s3://bucket for a bucket", dir)
 	}

@@ -31,6 +31,21 @@ func TestFolderOpen(t *testing.T) {
 	}
 }
 
+func TestFolderThatMayBeMissing(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Symlink(".", dir+"/link"))
+	unmade := open(t, dir+"/link/new/out", storage.Options{MayBeMissing: true})
+	_, err := unmade.Get(t.Context(), "a", allocate)
+	wantKind(t, err, storage.Missing)
+	wantStop(t, unmade.Put(t.Context(), "a", nil, ""), "does not exist")
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 || listAll(t, unmade, "", 10) != nil {
+		t.Errorf("opening left %v", entries)
+	}
+	if before, after := unmade.Address("b/c"), open(t, dir+"/new/out", writable).Address("b/c"); before != after {
+		t.Errorf("the address went from %q to %q", before, after)
+	}
+}
+
 func TestFolderPermissions(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Skip("permissions do not bind root")

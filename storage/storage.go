@@ -49,7 +49,9 @@ type Options struct {
 	Upload UploadOptions
 	// Writable creates a missing folder and checks that files can be made in it.
 	Writable bool
-	Retry    RetryOptions
+	// MayBeMissing opens a folder that does not exist as an empty store, and leaves it unmade.
+	MayBeMissing bool
+	Retry        RetryOptions
 	// Throttle, if set, caps requests and bytes. Give a job's stores the same one.
 	Throttle *Throttle
 	// OnSlowDown, if set, is called whenever S3 asks for fewer requests.
