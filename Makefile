@@ -12,7 +12,7 @@ export CGO_CFLAGS := -O2 -I$(JPEG)/include $(CGO_CFLAGS)
 export CGO_LDFLAGS := -L$(JPEG)/lib $(CGO_LDFLAGS)
 endif
 
-.PHONY: build test lint demo demo-s3 bench libraries
+.PHONY: build test lint demo demo-s3 bench dist check-install libraries
 
 build: libraries
 	go build -trimpath -o bin/reprint ./cmd/reprint
@@ -35,6 +35,12 @@ demo-s3: build
 
 bench: build
 	go run ./bench $(BENCHFLAGS)
+
+dist:
+	scripts/dist.sh $(DIST)
+
+check-install:
+	scripts/check-install.sh
 
 libraries:
 	@scripts/install.sh build

@@ -49,6 +49,25 @@ services:
       MC_HOST_store: http://reprint:reprint-local-only@minio:9000
     entrypoint: [mc, mb, --ignore-existing, store/photos]
 
+  # Runs only when asked, in this folder: docker compose run --rm reprint run job.yaml
+  reprint:
+    build: .
+    profiles: [cli]
+    depends_on:
+      postgres:
+        condition: service_healthy
+      bucket:
+        condition: service_completed_successfully
+    environment:
+      DATABASE_URL: postgres://reprint:reprint-local-only@postgres/reprint?sslmode=disable
+      BUCKET: photos
+      AWS_ENDPOINT_URL: http://minio:9000
+      AWS_REGION: us-east-1
+      AWS_ACCESS_KEY_ID: reprint
+      AWS_SECRET_ACCESS_KEY: reprint-local-only
+    volumes:
+      - .:/work
+
 volumes:
   postgres:
   minio:
