@@ -26,6 +26,8 @@ type Options struct {
 	// OnRetry and OnSlowDown may be nil.
 	OnRetry    func(error)
 	OnSlowDown func()
+	// Store, if set, stands in for both from and to.
+	Store storage.Store
 }
 
 // Catalog is a job with its stores and rows open.
@@ -80,12 +82,12 @@ func (c *Catalog) open(ctx context.Context, options Options) (err error) {
 	}
 	settings.Throttle = storage.NewThrottle(j.Limits.RequestsPerSecond, j.Limits.BytesPerSecond)
 	settings.Connections = cmp.Or(j.Workers.Download.Max, pipeline.DefaultMaxTransfers)
-	if c.From, err = c.openStore(ctx, "from", j.From, settings); err != nil {
+	if c.From, err = c.openStore(ctx, "from", j.From, settings, options.Store); err != nil {
 		return err
 	}
 	settings.Connections = cmp.Or(j.Workers.Upload.Max, pipeline.DefaultMaxTransfers)
 	settings.Upload, settings.Writable = j.Upload, options.Writable
-	if c.To, err = c.openStore(ctx, "to", j.To, settings); err != nil {
+	if c.To, err = c.openStore(ctx, "to", j.To, settings, options.Store); err != nil {
 		return err
 	}
 	if j.Rows == nil {
@@ -97,7 +99,10 @@ func (c *Catalog) open(ctx context.Context, options Options) (err error) {
 	return c.checkTemplates()
 }
 
-func (c *Catalog) openStore(ctx context.Context, name string, location storage.Location, settings storage.Options) (storage.Store, error) {
+func (c *Catalog) openStore(ctx context.Context, name string, location storage.Location, settings storage.Options, standIn storage.Store) (storage.Store, error) {
+	if standIn != nil {
+		return standIn, nil
+	}
 	store, err := storage.Open(ctx, location, settings)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

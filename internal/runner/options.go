@@ -9,6 +9,7 @@ import (
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/schedule"
 	"github.com/reprint/reprint/internal/shard"
+	"github.com/reprint/reprint/storage"
 )
 
 // Narrowing is the part of a job that an invocation takes. Its zero value is all of it.
@@ -36,6 +37,8 @@ type Options struct {
 
 	Log   *slog.Logger
 	Meter *Meter
+	// Store, if set, stands in for the job's from and to.
+	Store storage.Store
 }
 
 // subset names the versions being made, and is empty when all are.

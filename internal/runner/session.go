@@ -61,7 +61,7 @@ func With(ctx context.Context, j *job.Job, options Options, use func(context.Con
 func (s *Session) open(ctx context.Context, j *job.Job, use func(context.Context, *Session) error) (err error) {
 	options := s.options
 	s.Catalog, err = catalog.Open(ctx, j, catalog.Options{
-		Log: options.Log, Writable: true, OnRetry: options.Meter.retried, OnSlowDown: options.Meter.slowDown,
+		Log: options.Log, Writable: true, OnRetry: options.Meter.retried, OnSlowDown: options.Meter.slowDown, Store: options.Store,
 	})
 	if err != nil {
 		return err

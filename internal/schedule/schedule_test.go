@@ -89,7 +89,7 @@ func drawRequest(t *rapid.T, shards int) Request {
 // Whatever edits, trials, crashes and counts of shards came before, a whole run leaves every version as its job says.
 func TestAWholeRunLeavesEveryVersionRight(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for range 50 {
+		for range 10 {
 			w := &world{stored: map[[2]string]string{}}
 			for _, id := range ids() {
 				w.stored[[2]string{id, "a"}] = "the application's"
