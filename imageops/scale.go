@@ -61,7 +61,7 @@ func (t target) chromaCell(model raster.Model) (w, h int) {
 }
 
 // scale crops, resizes and turns the original for each target. It goes from the finest to the coarsest,
-// so that small versions can come from larger ones.
+// so that small versions can come from larger ones. A picture may share planes with the original.
 func (p *Processor) scale(ctx context.Context, original *raster.Image, orientation raster.Orientation, targets []target, arena *raster.Arena) ([]*raster.Image, error) {
 	order := make([]int, len(targets))
 	for i := range order {
@@ -73,7 +73,12 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 	for _, i := range order {
 		picture := &raster.Image{Model: original.Model}
 		for c, src := range original.Planes {
-			dst, turn := targets[i].plane(original.Model, c, arena), orientation
+			dst, turn := targets[i].plane(original.Model, c), orientation
+			if isAlready(src, orientation, dst) {
+				picture.Planes = append(picture.Planes, src)
+				continue
+			}
+			dst = arena.Plane(dst.W, dst.H, dst.Extent)
 			for _, made := range pictures {
 				if made != nil && canStandIn(made.Planes[c], src, dst) {
 					src, turn = made.Planes[c], 0
@@ -89,28 +94,38 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 	return pictures, nil
 }
 
-// plane allocates channel c of the target's picture.
-func (t target) plane(model raster.Model, c int, arena *raster.Arena) raster.Plane {
+// plane is the shape of channel c of the target's picture, without memory.
+func (t target) plane(model raster.Model, c int) raster.Plane {
 	w, h, extent := t.picture.Dx(), t.picture.Dy(), t.crop
 	if c == 0 {
-		return arena.Plane(w, h, extent)
+		return raster.Plane{W: w, H: h, Extent: extent}
 	}
 	// Halved chroma overhangs an odd side by one pixel.
 	cellW, cellH := t.chromaCell(model)
 	across, down := (w+cellW-1)/cellW, (h+cellH-1)/cellH
 	extent.W *= float64(across*cellW) / float64(w)
 	extent.H *= float64(down*cellH) / float64(h)
-	return arena.Plane(across, down, extent)
+	return raster.Plane{W: across, H: down, Extent: extent}
+}
+
+// isAlready reports whether resizing src would only copy it.
+func isAlready(src raster.Plane, orientation raster.Orientation, dst raster.Plane) bool {
+	mirrorX, mirrorY := orientation.Mirrored()
+	upright := !mirrorX && !mirrorY && !orientation.Transposed()
+	return upright && !src.Averaged && src.W == dst.W && src.H == dst.H && covers(src.Extent, dst.Extent) && covers(dst.Extent, src.Extent)
+}
+
+func covers(have, want raster.Box) bool {
+	const slack = 1e-6
+	return have.X <= want.X+slack && have.Y <= want.Y+slack &&
+		have.X+have.W >= want.X+want.W-slack && have.Y+have.H >= want.Y+want.H-slack
 }
 
 // canStandIn reports whether made is a cheaper source for dst than src, and as good.
 func canStandIn(made, src, dst raster.Plane) bool {
-	const slack = 1e-6
 	have, want := made.Extent, dst.Extent
-	covers := have.X <= want.X+slack && have.Y <= want.Y+slack &&
-		have.X+have.W >= want.X+want.W-slack && have.Y+have.H >= want.Y+want.H-slack
 	fine := float64(made.W)/have.W >= minReuse*float64(dst.W)/want.W && float64(made.H)/have.H >= minReuse*float64(dst.H)/want.H
-	return covers && fine && density(made) < density(src)
+	return covers(have, want) && fine && density(made) < density(src)
 }
 
 func density(p raster.Plane) float64 { return float64(p.W) * float64(p.H) / (p.Extent.W * p.Extent.H) }

@@ -11,6 +11,12 @@ static void extend_rows(const turbo_plane *plane) {
   }
 }
 
+// The library reads blocks across many rows at once, which the processor does not foresee.
+static void prefetch_band(const turbo_plane *plane, int band, int count) {
+  const size_t cache_line = 64, size = (size_t)count * plane->stride, end = (size_t)plane->height * plane->stride;
+  for (size_t at = band * size; at < (band + 1) * size && at < end; at += cache_line) __builtin_prefetch(plane->pix + at);
+}
+
 static void write_planes(j_compress_ptr info, const turbo_job *job) {
   JSAMPROW rows[3][MAX_BAND];
   JSAMPARRAY bands[3] = {rows[0], rows[1], rows[2]};
@@ -18,7 +24,9 @@ static void write_planes(j_compress_ptr info, const turbo_job *job) {
   for (int band = 0; info->next_scanline < info->image_height; band++) {
     for (int c = 0; c < info->num_components; c++) {
       const turbo_plane *plane = &job->planes[c];
-      point_at_band(rows[c], plane, band, info->comp_info[c].v_samp_factor * DCTSIZE, plane->height - 1);
+      int count = info->comp_info[c].v_samp_factor * DCTSIZE;
+      point_at_band(rows[c], plane, band, count, plane->height - 1);
+      prefetch_band(plane, band, count);
     }
     jpeg_write_raw_data(info, bands, MAX_BAND);
   }

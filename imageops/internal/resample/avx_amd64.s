@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func filterAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int16, taps int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·filterAVX2(SB), NOSPLIT, $0-72
 	MOVQ     dst+0(FP), AX
 	MOVQ     dstStride+8(FP), CX
@@ -57,6 +57,8 @@ pair:
 	ADDQ         $0x02, R14
 	CMPQ         R14, R10
 	JLT          pair
+	PREFETCHT0   (R13)
+	PREFETCHT0   (R13)(BX*1)
 	VPSRAD       $0x0e, Y2, Y2
 	VPSRAD       $0x0e, Y3, Y3
 	VPSRAD       $0x0e, Y4, Y4
@@ -184,7 +186,7 @@ tile:
 	RET
 
 // func filterAVX512(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int16, taps int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·filterAVX512(SB), NOSPLIT, $0-72
 	MOVQ       dst+0(FP), AX
 	MOVQ       dstStride+8(FP), CX
@@ -239,6 +241,8 @@ pair:
 	ADDQ         $0x02, R14
 	CMPQ         R14, R10
 	JLT          pair
+	PREFETCHT0   (R13)
+	PREFETCHT0   (R13)(BX*1)
 	VPSRAD       $0x0e, Z2, Z2
 	VPSRAD       $0x0e, Z3, Z3
 	VPSRAD       $0x0e, Z4, Z4

@@ -51,6 +51,7 @@ func filter() {
 	ADDQ(Imm(2), tap)
 	CMPQ(tap, taps)
 	JLT(LabelRef("pair"))
+	prefetchBelow(row, srcStride)
 
 	for _, sum := range sums {
 		VPSRAD(Imm(weightBits), sum, sum)

@@ -57,6 +57,7 @@ func filter512() {
 	ADDQ(Imm(2), tap)
 	CMPQ(tap, taps)
 	JLT(LabelRef("pair"))
+	prefetchBelow(row, srcStride)
 
 	for _, sum := range sums {
 		VPSRAD(Imm(weightBits), sum, sum)

@@ -3,6 +3,7 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -28,4 +29,10 @@ func copyOf(r reg.Register) reg.Register {
 	c := GP64()
 	MOVQ(r, c)
 	return c
+}
+
+// prefetchBelow asks for the two rows that the next output adds. The processor does not foresee them.
+func prefetchBelow(row, stride reg.Register) {
+	PREFETCHT0(Mem{Base: row})
+	PREFETCHT0(Mem{Base: row, Index: stride, Scale: 1})
 }
