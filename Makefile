@@ -12,7 +12,7 @@ export CGO_CFLAGS := -O2 -I$(JPEG)/include $(CGO_CFLAGS)
 export CGO_LDFLAGS := -L$(JPEG)/lib $(CGO_LDFLAGS)
 endif
 
-.PHONY: build test lint demo demo-s3 bench dist check-install libraries
+.PHONY: build test lint demo demo-s3 bench bench-scale dist check-install libraries
 
 build: libraries
 	go build -trimpath -o bin/reprint ./cmd/reprint
@@ -41,6 +41,9 @@ dist:
 
 check-install:
 	scripts/check-install.sh
+
+bench-scale: build
+	scripts/with-servers.sh go run ./bench/scale $(BENCHFLAGS)
 
 libraries:
 	@scripts/install.sh build

@@ -46,6 +46,8 @@ func (f *jobFlags) addTuning() *jobFlags {
 	f.override("process-workers", "workers.process", "`COUNT` of images processed at once (default: one for each CPU)")
 	f.override("upload-workers", "workers.upload", "`COUNT` of uploads at once, or a range to tune within (default 8..256)")
 	f.override("memory", "limits.memory", "`SIZE` of the budget for images in flight (default: half the machine's, up to 1GiB a CPU)")
+	f.override("requests-per-second", "limits.requests_per_second", "cap on this process's requests to the stores, as a `RATE`")
+	f.override("bytes-per-second", "limits.bytes_per_second", "cap on this process's transfers, as a `SIZE` such as 50MB")
 	return f
 }
 
@@ -73,8 +75,7 @@ func (f *jobFlags) load(args []string) (*job.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.Limits.Memory = cmp.Or(j.Limits.Memory, machine.DefaultMemory())
-	machine.LimitHeap(j.Limits.Memory)
+	machine.Fit(&j.Limits.Memory)
 	return j, nil
 }
 

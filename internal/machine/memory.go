@@ -2,6 +2,7 @@
 package machine
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -17,8 +18,15 @@ const (
 	overhead = 50 << 20
 )
 
-// DefaultMemory is half of what the machine or its cgroup has, up to what its CPUs can use.
-func DefaultMemory() int64 {
+// Fit gives an unset budget its default, and has the collector keep garbage within it, unless
+// GOMEMLIMIT is lower. A tenth is left for codecs, whose memory Go does not see.
+func Fit(budget *int64) {
+	*budget = cmp.Or(*budget, defaultMemory())
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), *budget/10*9+overhead))
+}
+
+// defaultMemory is half of what the machine or its cgroup has, up to what its CPUs can use.
+func defaultMemory() int64 {
 	var available uint64 = math.MaxInt64
 	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if limit, err := provider(); err == nil && limit > 0 {
@@ -29,10 +37,4 @@ func DefaultMemory() int64 {
 		return pipeline.DefaultMemory
 	}
 	return min(int64(available/2), mostPerCPU*int64(runtime.GOMAXPROCS(0)))
-}
-
-// LimitHeap has the collector keep garbage within a budget, unless GOMEMLIMIT is lower.
-// A tenth is left for codecs, whose memory Go does not see.
-func LimitHeap(budget int64) {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), budget/10*9+overhead))
 }
