@@ -216,7 +216,8 @@ func TestTheWarningAboutAnIndexGivesAStatementThatWorks(t *testing.T) {
 	if len(warnings) != 1 {
 		t.Fatalf("the warnings are %q", warnings)
 	}
-	execute(t, address, warnings[0][strings.Index(warnings[0], "CREATE"):])
+	_, statement, _ := strings.Cut(warnings[0], "with: ")
+	execute(t, address, statement)
 	if warnings := selectRows(t, postgres, table("My Photos")).Warnings; warnings != nil {
 		t.Errorf("the warnings are still %q", warnings)
 	}

@@ -118,3 +118,58 @@ func (s *site) wantComplete() {
 		s.t.Errorf("the bucket holds %q, want %q", s.bucket.Keys(), want)
 	}
 }
+
+// written returns the keys that were uploaded since it was last called, sorted.
+func (s *site) written() []string {
+	var keys []string
+	for request := range s.proxy.Counts() {
+		if request.Method == http.MethodPut {
+			keys = append(keys, request.Key)
+		}
+	}
+	s.proxy.ResetCounts()
+	slices.Sort(keys)
+	return keys
+}
+
+func (s *site) wantWritten(keys ...[]string) {
+	s.t.Helper()
+	if got, want := s.written(), slices.Sorted(slices.Values(slices.Concat(keys...))); !slices.Equal(got, want) {
+		s.t.Errorf("wrote %q, want %q", got, want)
+	}
+}
+
+// versionKeys returns the keys of the named versions, or of both, for the rows first to last.
+func versionKeys(first, last int, names ...string) []string {
+	if names == nil {
+		names = []string{"large", "thumb"}
+	}
+	var keys []string
+	for id := first; id <= last; id++ {
+		for _, name := range names {
+			keys = append(keys, versionKey(id, name))
+		}
+	}
+	return keys
+}
+
+// objects returns all that the bucket holds.
+func (s *site) objects() map[string][]byte {
+	objects := map[string][]byte{}
+	for _, key := range s.bucket.Keys() {
+		objects[key] = s.bucket.Get(key)
+	}
+	return objects
+}
+
+func wantSameFiles(t testing.TB, got, want map[string][]byte) {
+	t.Helper()
+	for key, data := range want {
+		if other, ok := got[key]; !ok || !bytes.Equal(other, data) {
+			t.Errorf("%s (%s) should be other bytes (%s)", key, shape(other), shape(data))
+		}
+	}
+	if len(got) != len(want) {
+		t.Errorf("there are %d files, want %d", len(got), len(want))
+	}
+}

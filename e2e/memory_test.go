@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"os"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"github.com/reprint/reprint/internal/samples"
+)
+
+// tiled repeats a small picture, so that making a huge file takes little memory. That matters, since
+// Linux counts the peak of the process that starts another as the other's too.
+type tiled struct {
+	tile   *image.NRGBA
+	side   int
+	opaque bool
+}
+
+func (t tiled) ColorModel() color.Model { return color.NRGBAModel }
+func (t tiled) Bounds() image.Rectangle { return image.Rect(0, 0, t.side, t.side) }
+func (t tiled) Opaque() bool            { return t.opaque }
+
+func (t tiled) At(x, y int) color.Color {
+	pixel := t.tile.NRGBAAt(x%t.tile.Rect.Dx(), y%t.tile.Rect.Dy())
+	if !t.opaque {
+		pixel.A = uint8(x)
+	}
+	return pixel
+}
+
+// BenchmarkMemory reports the peak resident memory of a run with --memory 1GiB, as a multiple of
+// that budget, on 200 photographs of 12 megapixels mixed with 16 files of 100.
+func BenchmarkMemory(b *testing.B) {
+	const budget, side = 1 << 30, 10_000
+	sh, tile := newShell(b), samples.Landscape(1, 1000, 1000)
+	quickPNG := png.Encoder{CompressionLevel: png.BestSpeed}
+	fine := &jpeg.Options{Quality: 95}
+	kinds := []struct {
+		name   string
+		every  int
+		encode func(io.Writer) error
+	}{
+		{"photo.jpg", 1, func(w io.Writer) error { return jpeg.Encode(w, tiled{tile, 3464, true}, fine) }},
+		{"baseline.jpg", 50, func(w io.Writer) error { return jpeg.Encode(w, tiled{tile, side, true}, fine) }},
+		{"opaque.png", 50, func(w io.Writer) error { return quickPNG.Encode(w, tiled{tile, side, true}) }},
+		{"transparent.png", 50, func(w io.Writer) error { return quickPNG.Encode(w, tiled{tile, side, false}) }},
+		{"progressive.jpg", 50, func(w io.Writer) error { _, err := w.Write(flatJPEG(side, side, 3, 6)); return err }},
+	}
+	must(b, os.Mkdir(sh.path("photos"), 0o755))
+	for _, kind := range kinds {
+		file, err := os.Create(sh.path(kind.name))
+		must(b, err)
+		must(b, kind.encode(file))
+		must(b, file.Close())
+		for i := 0; i < 200; i += kind.every {
+			must(b, os.Link(file.Name(), sh.path(fmt.Sprintf("photos/%03d-%s", i, kind.name))))
+		}
+	}
+	for _, large := range []string{"limit:1200x900", "limit:6000x6000"} {
+		for _, workers := range []string{"2", "16"} {
+			b.Run(large+"/workers="+workers, func(b *testing.B) {
+				sh := &shell{t: b, dir: sh.dir, env: sh.env}
+				var peak int64
+				for b.Loop() {
+					p := sh.start("run", "--from", "photos", "--to", b.TempDir(), "--json", "--memory", "1GiB", "--process-workers", workers,
+						"--size", "large="+large, "--size", "card=fill:600x400", "--size", "thumb=fill:200x150")
+					<-p.ended
+					p.wait(0).counted(counts{Done: 216})
+					peak = max(peak, peakMemory(p))
+				}
+				b.ReportMetric(float64(peak)/budget, "x-budget")
+			})
+		}
+	}
+}
+
+func peakMemory(p *process) int64 {
+	peak := p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak << 10
+}
