@@ -1,57 +1,79 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
-	"slices"
 )
 
-// A benchCase is a folder of originals and the versions to make of each.
+const sharedImages = "../shared/images"
+
+// A benchCase is a folder of originals, the versions to make of each, and the peers that can make them.
 type benchCase struct {
 	name, folder string
 	sizes        []string // As --size takes them.
+	peers        []peer
 }
 
-func listingRecipe() []string {
-	return []string{"large=limit:1200x900", "card=fill:600x400", "thumb=fill:200x150"}
+// listingRecipe adds options to each size.
+func listingRecipe(options string) []string {
+	return []string{"large=limit:1200x900" + options, "card=fill:600x400" + options, "thumb=fill:200x150" + options}
 }
 
-// cases gives the listing recipe on each folder, or the standard cases if there is none.
-func cases(folders []string) []benchCase {
-	if len(folders) == 0 {
-		return []benchCase{
-			{"camera", "../shared/images/camera", listingRecipe()},
-			{"web", "../shared/images/web", listingRecipe()},
-		}
-	}
+func folderCases(folders []string) []benchCase {
 	var all []benchCase
 	for _, folder := range folders {
-		all = append(all, benchCase{filepath.Base(folder), folder, listingRecipe()})
+		all = append(all, benchCase{filepath.Base(folder), folder, listingRecipe(""), []peer{libvips, sharp, imaging}})
 	}
 	return all
 }
 
-// A peer is a program that takes reprint's --from, --to and --size.
-type peer struct {
-	name           string
-	setup, command []string
+// standardCases finds the originals that inputs.js makes in the folder made.
+func standardCases(made string) []benchCase {
+	camera, web, both := filepath.Join(sharedImages, "camera"), filepath.Join(sharedImages, "web"), []peer{libvips, sharp}
+	return append(folderCases([]string{camera, web}),
+		benchCase{"progressive in", filepath.Join(made, "progressive-large"), listingRecipe(""), both},
+		benchCase{"P3 in", filepath.Join(made, "p3-large"), listingRecipe(""), both},
+		benchCase{"PNG in", filepath.Join(made, "png-large"), listingRecipe(",format=jpeg"), both},
+		benchCase{"HEIC in", filepath.Join(made, "heic-large"), listingRecipe(""), []peer{libvips}},
+		benchCase{"WebP out", web, listingRecipe(",format=webp"), both},
+	)
 }
 
-// peers gives reprint, against which ratios are taken, and then those of the others that are named.
-func peers(names []string) []peer {
-	others := []peer{
-		{
-			name:    "sharp",
-			setup:   []string{"npm", "install", "--prefix", "bench/sharp", "--no-package-lock", "--no-audit", "--no-fund", "--loglevel=error"},
-			command: []string{"node", "bench/sharp/resize.js"},
-		},
-		{
-			name:    "imaging",
-			setup:   []string{"go", "build", "-o", "bin/bench-imaging", "./bench/imaging"},
-			command: []string{"bin/bench-imaging"},
-		},
+// breadthCases has one peer to a case: sharp, or libvips for HEIC, which npm's sharp cannot read.
+func breadthCases(made string) []benchCase {
+	var ten []string
+	for _, width := range []int{1600, 1200, 800, 480, 240} {
+		ten = append(ten, fmt.Sprintf("w%d=limit:%[1]dx%[1]d", width), fmt.Sprintf("s%d=fill:%[1]dx%[1]d", width*2/5))
 	}
-	if len(names) > 0 {
-		others = slices.DeleteFunc(others, func(p peer) bool { return !slices.Contains(names, p.name) })
+	features := []struct {
+		name, kind string
+		sizes      []string
+	}{
+		{"thumbnails only", "jpeg", []string{"thumb=fill:200x150"}},
+		{"ten versions", "jpeg", ten},
+		{"rotated", "rotated", listingRecipe("")},
+		{"progressive", "progressive", listingRecipe("")},
+		{"Display P3", "p3", listingRecipe("")},
+		{"CMYK", "cmyk", listingRecipe("")},
+		{"PNG photograph", "png", listingRecipe(",format=png")},
+		{"PNG screenshot", "screenshot", listingRecipe(",format=png")},
+		{"animated GIF", "gif", []string{"card=limit:400x400,format=gif", "thumb=fill:120x90,format=gif"}},
+		{"HEIC in", "heic", listingRecipe("")},
+		{"WebP out", "jpeg", listingRecipe(",format=webp")},
+		{"AVIF out", "jpeg", []string{"card=fill:600x400,format=avif", "thumb=fill:200x150,format=avif"}},
+		{"watermark", "jpeg", listingRecipe(",watermark.image=" + filepath.Join(made, "watermark.png"))},
+		{"smart crop", "jpeg", []string{"square=fill:400x400,gravity=smart", "banner=fill:600x200,gravity=smart"}},
+		{"enlarging", "tiny", []string{"large=fit:2000x2000"}},
 	}
-	return append([]peer{{name: "reprint", command: []string{"bin/reprint", "run"}}}, others...)
+	var all []benchCase
+	for _, f := range features {
+		other := sharp
+		if f.kind == "heic" {
+			other = libvips
+		}
+		for _, size := range []string{"small", "large"} {
+			all = append(all, benchCase{f.name + ", " + size, filepath.Join(made, f.kind+"-"+size), f.sizes, []peer{other}})
+		}
+	}
+	return all
 }

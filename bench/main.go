@@ -1,75 +1,151 @@
 // Command bench times reprint and its peers as whole processes on the same files.
 // Run it from the repository's root, after building bin/reprint:
 //
-//	go run ./bench [-peer sharp] [-runs 3] [FOLDER...]
+//	go run ./bench [FLAG...] [FOLDER...]
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
 )
+
+type settings struct {
+	breadth bool
+	only    *regexp.Regexp
+	peers   []peer
+	runs    int
+	work    time.Duration
+	chart   string
+}
 
 func main() {
 	log.SetFlags(0)
-	var names []string
-	flag.Func("peer", "compare with this peer only (may be repeated)", func(name string) error {
-		if len(peers([]string{name})) == 1 {
-			return fmt.Errorf("there is no peer %q", name)
+	s := settings{only: regexp.MustCompile("")}
+	flag.BoolVar(&s.breadth, "breadth", false, "time each feature, through the CLI and through imageops")
+	flag.Func("case", "run only the cases whose names match this `pattern`", func(pattern string) (err error) {
+		s.only, err = regexp.Compile(pattern)
+		return err
+	})
+	flag.Func("peer", "compare with this `peer` only (may be repeated)", func(name string) error {
+		s.peers = append(s.peers, peer(name))
+		if !slices.Contains([]peer{libvips, sharp, imaging}, peer(name)) {
+			return errors.New("the peers are libvips, sharp and imaging")
 		}
-		names = append(names, name)
 		return nil
 	})
-	runs := flag.Int("runs", 1, "rounds of every program; the run with the median CPU time is shown")
+	flag.IntVar(&s.runs, "runs", 1, "rounds of every program; the run with the median CPU time is shown")
+	flag.DurationVar(&s.work, "work", 2*time.Second, "repeat the originals until they cost reprint about this much CPU")
+	flag.StringVar(&s.chart, "chart", "", "also draw the results in this SVG `file`")
 	flag.Parse()
-	if err := run(cases(flag.Args()), peers(names), max(*runs, 1)); err != nil {
+	if err := s.run(flag.Args()); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func run(cases []benchCase, peers []peer, runs int) error {
+func (s settings) run(folders []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	for _, p := range peers {
-		if p.setup == nil {
-			continue
-		}
-		if _, err := execute(ctx, p.setup); err != nil {
+	cases, err := s.cases(ctx, folders)
+	if err != nil {
+		return err
+	}
+	needed := []peer{api}
+	for _, c := range cases {
+		needed = append(needed, c.peers...)
+	}
+	slices.Sort(needed)
+	for _, p := range slices.Compact(needed) {
+		if err := p.build(ctx); err != nil {
 			return err
 		}
 	}
+	heading, rows := standardHeading, standardRows
+	if s.breadth {
+		heading, rows = breadthHeading, breadthRows
+	}
+	fmt.Print(heading)
+	var outcomes []outcome
 	for _, c := range cases {
-		if err := runCase(ctx, c, peers, runs); err != nil {
+		o, err := s.runCase(ctx, c)
+		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
+		fmt.Print(rows(o))
+		outcomes = append(outcomes, o)
 	}
-	return nil
+	if s.chart == "" {
+		return nil
+	}
+	return os.WriteFile(s.chart, chart(outcomes), 0o644)
 }
 
-func runCase(ctx context.Context, c benchCase, peers []peer, runs int) error {
-	scratch, err := os.MkdirTemp("", "reprint-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // Only a temporary folder.
-	in, err := stage(c.folder, filepath.Join(scratch, "originals"))
-	if err != nil {
-		return err
-	}
-	// Programs take turns, so that a change in the machine's speed touches them all.
-	results := make([][]result, len(peers))
-	for range runs {
-		for i, p := range peers {
-			r, err := measure(ctx, p, in, c.sizes, filepath.Join(scratch, "versions"))
-			if err != nil {
-				return err
-			}
-			results[i] = append(results[i], r)
+// cases gives the chosen cases, each with the chosen peers.
+func (s settings) cases(ctx context.Context, folders []string) (chosen []benchCase, err error) {
+	all := folderCases(folders)
+	if len(folders) == 0 {
+		made, err := madeInputs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if all = standardCases(made); s.breadth {
+			all = breadthCases(made)
 		}
 	}
-	return report(os.Stdout, c, in, results)
+	for _, c := range all {
+		c.peers = slices.DeleteFunc(slices.Clone(c.peers), func(p peer) bool { return s.peers != nil && !slices.Contains(s.peers, p) })
+		if s.only.MatchString(c.name) && len(c.peers) > 0 {
+			chosen = append(chosen, c)
+		}
+	}
+	if chosen == nil {
+		return nil, errors.New("no case matches -case and -peer")
+	}
+	return chosen, nil
+}
+
+// outcome is the median run of each program in a case.
+type outcome struct {
+	benchCase
+	results map[peer]result
+}
+
+func (s settings) runCase(ctx context.Context, c benchCase) (outcome, error) {
+	scratch, err := os.MkdirTemp("", "reprint-bench-")
+	if err != nil {
+		return outcome{}, err
+	}
+	defer os.RemoveAll(scratch)
+	in, err := stage(ctx, c, scratch, s.work)
+	if err != nil {
+		return outcome{}, err
+	}
+	programs := append([]peer{reprint}, c.peers...)
+	if s.breadth {
+		programs = append(programs, api)
+	}
+	// Programs take turns, so that a change in the machine's speed touches them all.
+	runs := make(map[peer][]result)
+	for round := range max(s.runs, 1) {
+		for _, p := range programs {
+			r, err := measure(ctx, p, in, c.sizes, filepath.Join(scratch, fmt.Sprint(p, round)))
+			if err != nil {
+				return outcome{}, err
+			}
+			runs[p] = append(runs[p], r)
+		}
+	}
+	o := outcome{c, make(map[peer]result)}
+	for p, results := range runs {
+		o.results[p] = median(results)
+	}
+	return o, nil
 }

@@ -1,62 +1,59 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/reprint/reprint/bench/internal/process"
 )
 
 // result is one run of one program.
 type result struct {
-	peer               string
-	cpu, wall          time.Duration
-	peakMemory, output int64
+	process.Cost
+	files int
+	bytes int64
 }
 
-// measure runs a peer into the fresh folder to, checks that it made every version, and removes the folder.
+// perImage is in CPU milliseconds, for the whole process.
+func (r result) perImage() float64 { return 1000 * r.CPU.Seconds() / float64(r.files) }
+
+// working is the CPU time without the program's start, if it prints that.
+func (r result) working() time.Duration {
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(r.Output)), 64)
+	if err != nil {
+		return r.CPU
+	}
+	return time.Duration(seconds * float64(time.Second))
+}
+
+func median(results []result) result {
+	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.CPU, b.CPU) })
+	return results[len(results)/2]
+}
+
+// measure runs a peer into the fresh folder to, and checks that it made every version.
 func measure(ctx context.Context, p peer, in input, sizes []string, to string) (result, error) {
-	command := slices.Concat(p.command, []string{"--from", in.folder, "--to", to})
+	_, command := p.commands()
+	command = append(command, "--from", in.folder, "--to", to)
 	for _, size := range sizes {
 		command = append(command, "--size", size)
 	}
-	start := time.Now()
-	state, err := execute(ctx, command)
+	cost, err := process.Run(ctx, nil, command...)
 	if err != nil {
 		return result{}, err
 	}
-	r := result{peer: p.name, cpu: state.UserTime() + state.SystemTime(), wall: time.Since(start), peakMemory: peakMemory(state)}
-	var files int
-	if files, r.output, err = weigh(to); err != nil {
-		return result{}, err
+	versions, bytes, err := weigh(to)
+	if want := in.files * len(sizes); err == nil && versions != want {
+		err = fmt.Errorf("%s wrote %d versions, not %d", p, versions, want)
 	}
-	if want := in.files() * len(sizes); files != want {
-		return result{}, fmt.Errorf("%s wrote %d versions, not %d", p.name, files, want)
-	}
-	return r, os.RemoveAll(to)
-}
-
-func execute(ctx context.Context, command []string) (*os.ProcessState, error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // The commands are those of the peers' table.
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, output)
-	}
-	return cmd.ProcessState, nil
-}
-
-func peakMemory(state *os.ProcessState) int64 {
-	usage, _ := state.SysUsage().(*syscall.Rusage)
-	if runtime.GOOS == "darwin" {
-		return usage.Maxrss
-	}
-	return usage.Maxrss << 10
+	return result{cost, in.files, bytes}, err
 }
 
 // weigh counts the versions in a folder, leaving out reprint's state.

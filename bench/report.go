@@ -1,39 +1,41 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
-	"text/tabwriter"
 )
 
-// report prints a row for each peer's runs. The first peer is reprint.
-func report(w io.Writer, c benchCase, in input, runs [][]result) error {
+// The tables are Markdown. A speed is reprint's images per CPU-second over the peer's, and a size its bytes over the peer's.
+const (
+	standardHeading = "" +
+		"| Case           | Files | Program | CPU s | CPU ms/image | Wall s | Peak MB | Output MB |  Speed |  Size |\n" +
+		"|----------------|------:|---------|------:|-------------:|-------:|--------:|----------:|-------:|------:|\n"
+	breadthHeading = "" +
+		"| Case                   | Peer    | Peer ms | CLI ms | API ms | CLI speed | API speed |  Size |\n" +
+		"|------------------------|---------|--------:|-------:|-------:|----------:|----------:|------:|\n"
+)
+
+func standardRows(o outcome) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%s: %d files", c.name, in.files())
-	if in.copies > 1 {
-		fmt.Fprintf(&text, " (%d originals, %d times each, so that start-up does not dominate)", in.originals, in.copies)
+	ours := o.results[reprint]
+	for _, p := range append([]peer{reprint}, o.peers...) {
+		r := o.results[p]
+		name, files, speed, size := o.name, fmt.Sprint(r.files), "", ""
+		if p != reprint {
+			name, files, speed, size = "", "", times(r.CPU, ours.CPU), times(ours.bytes, r.bytes)
+		}
+		fmt.Fprintf(&text, "| %-14s | %5s | %-7s | %5.2f | %12.1f | %6.2f | %7.0f | %9.2f | %6s | %5s |\n",
+			name, files, p, r.CPU.Seconds(), r.perImage(), r.Wall.Seconds(), float64(r.PeakMemory)/1e6, float64(r.bytes)/1e6, speed, size)
 	}
-	fmt.Fprintf(&text, "\n%s\n", strings.Join(c.sizes, " "))
-	text.WriteString("\tCPU s\tCPU ms/image\twall s\tpeak MB\toutput MB\treprint's images/CPU-s\treprint's bytes\t\n")
-	ours := median(runs[0])
-	for _, results := range runs {
-		r := median(results)
-		fmt.Fprintf(&text, "%s\t%.2f\t%.1f\t%.2f\t%.0f\t%.2f\t%.2fx\t%.3fx\t\n",
-			r.peer, r.cpu.Seconds(), 1000*r.cpu.Seconds()/float64(in.files()), r.wall.Seconds(),
-			float64(r.peakMemory)/1e6, float64(r.output)/1e6,
-			r.cpu.Seconds()/ours.cpu.Seconds(), float64(ours.output)/float64(r.output))
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	if _, err := io.WriteString(table, text.String()); err != nil {
-		return err
-	}
-	return table.Flush()
+	return text.String()
 }
 
-func median(results []result) result {
-	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.cpu, b.cpu) })
-	return results[len(results)/2]
+// breadthRows compares the CLI as a whole process, and the API without either program's start.
+func breadthRows(o outcome) string {
+	cli, library, other := o.results[reprint], o.results[api], o.results[o.peers[0]]
+	return fmt.Sprintf("| %-22s | %-7s | %7.1f | %6.1f | %6.1f | %9s | %9s | %5s |\n",
+		o.name, o.peers[0], other.perImage(), cli.perImage(), 1000*library.working().Seconds()/float64(library.files),
+		times(other.CPU, cli.CPU), times(other.working(), library.working()), times(cli.bytes, other.bytes))
 }
+
+func times[N ~int64](a, b N) string { return fmt.Sprintf("%.2fx", float64(a)/float64(b)) }

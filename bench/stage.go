@@ -1,56 +1,59 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 )
 
-// A small folder is repeated until it holds this much, so that start-up does not dominate.
-const (
-	enoughBytes = 64 << 20
-	enoughFiles = 2000
-)
-
-// input is a folder that holds each of some originals several times.
+// input is a folder that holds each of some originals equally often.
 type input struct {
-	folder            string
-	originals, copies int
+	folder string
+	files  int
 }
 
-func (in input) files() int { return in.originals * in.copies }
+// stage copies a case's originals into scratch, which also brings them into the page cache. It repeats
+// them until they cost imageops about that much work, so that no program's start dominates.
+func stage(ctx context.Context, c benchCase, scratch string, work time.Duration) (input, error) {
+	in := input{folder: filepath.Join(scratch, "originals")}
+	if err := os.Mkdir(in.folder, 0o750); err != nil {
+		return in, err
+	}
+	if err := in.add(c.folder); err != nil {
+		return in, err
+	}
+	trial, err := measure(ctx, api, in, c.sizes, filepath.Join(scratch, "trial"))
+	for staged := trial.working(); err == nil && staged < work; staged += max(trial.working(), time.Millisecond) {
+		err = in.add(c.folder)
+	}
+	syscall.Sync() // Or a program that syncs its own files would pay for these.
+	return in, err
+}
 
-// stage copies the files of source to folder, which also brings them into the page cache.
-func stage(source, folder string) (input, error) {
+func (in *input) add(source string) error {
 	entries, err := os.ReadDir(source)
 	if err != nil {
-		return input{}, fmt.Errorf("%w; name a folder of photographs, as in: go run ./bench ~/Pictures", err)
+		return err
 	}
-	var names []string
 	for _, entry := range entries {
-		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
+		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
 		}
-	}
-	if len(names) == 0 {
-		return input{}, fmt.Errorf("%s holds no files", source)
-	}
-	if err := os.Mkdir(folder, 0o750); err != nil {
-		return input{}, err
-	}
-	in := input{folder: folder, originals: len(names)}
-	for total := 0; total < enoughBytes && in.files() < enoughFiles; in.copies++ {
-		for _, name := range names {
-			data, err := os.ReadFile(filepath.Join(source, name))
-			if err != nil {
-				return input{}, err
-			}
-			if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%d-%s", in.copies, name)), data, 0o600); err != nil {
-				return input{}, err
-			}
-			total += len(data)
+		data, err := os.ReadFile(filepath.Join(source, entry.Name()))
+		if err != nil {
+			return err
 		}
+		if err := os.WriteFile(filepath.Join(in.folder, fmt.Sprintf("%d-%s", in.files, entry.Name())), data, 0o600); err != nil {
+			return err
+		}
+		in.files++
 	}
-	return in, nil
+	if in.files == 0 {
+		return fmt.Errorf("%s holds no files", source)
+	}
+	return nil
 }

@@ -46,12 +46,23 @@ func (j *job) addSize(text string) error {
 	var v imageops.Version
 	for option := range strings.SplitSeq("resize="+spec, ",") {
 		key, value, _ := strings.Cut(option, "=")
-		if err := v.Set(key, value); err != nil {
+		if err := set(&v, key, value); err != nil {
 			return err
 		}
 	}
 	j.names, j.versions = append(j.names, name), append(j.versions, v)
 	return nil
+}
+
+func set(v *imageops.Version, option, value string) error {
+	if option != "watermark.image" {
+		return v.Set(option, value)
+	}
+	picture, err := os.ReadFile(value)
+	if err != nil {
+		return err
+	}
+	return v.SetWatermark(picture)
 }
 
 func (j *job) run() error {
@@ -97,7 +108,7 @@ func profiled(path string, work func() error) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // Its writes are not buffered.
+	defer file.Close()
 	if err := pprof.StartCPUProfile(file); err != nil {
 		return err
 	}

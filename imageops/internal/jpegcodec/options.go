@@ -47,7 +47,7 @@ func (o Options) segments() []byte {
 	var all []byte
 	for _, s := range o.Segments {
 		length := len(s.Payload) + 2
-		all = append(all, 0xff, byte(markerAPP0+s.App), byte(length>>8), byte(length)) //nolint:gosec // In range by contract.
+		all = append(all, 0xff, byte(markerAPP0+s.App), byte(length>>8), byte(length))
 		all = append(all, s.Payload...)
 	}
 	return all

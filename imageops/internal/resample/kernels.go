@@ -37,7 +37,7 @@ func filterGo(dst []byte, dstStride int, src []byte, srcStride, width int, t tab
 	}
 }
 
-func sample(sum int32) byte { return byte(min(max(sum>>weightBits, 0), 255)) } //nolint:gosec // Clamped.
+func sample(sum int32) byte { return byte(min(max(sum>>weightBits, 0), 255)) }
 
 // transposeGo writes the columns of src as the rows of dst. width and height, those of src, are multiples of block.
 func transposeGo(dst []byte, dstStride int, src []byte, srcStride, width, height int) {

@@ -11,11 +11,11 @@ import (
 )
 
 func noise(seed uint64, n int) []byte {
-	random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Test data.
+	random := rand.New(rand.NewPCG(seed, 0))
 	b := make([]byte, n)
 	for i := range b {
 		// Many extremes, so that sums overshoot both ways.
-		b[i] = byte(min(max(random.IntN(512)-128, 0), 255)) //nolint:gosec // Clamped.
+		b[i] = byte(min(max(random.IntN(512)-128, 0), 255))
 	}
 	return b
 }

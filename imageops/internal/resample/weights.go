@@ -53,7 +53,7 @@ func newTable(a axis, filter shape) table {
 	sums := make([]float64, inputs)
 	for i := range a.out {
 		first, centre := window(i)
-		t.starts[i] = int32(first - t.first) //nolint:gosec // The sides of a picture are limited.
+		t.starts[i] = int32(first - t.first)
 		sum := 0.0
 		for j := range sums {
 			sum += filter.weight(float64(first+j) + 0.5 - centre)
@@ -63,7 +63,7 @@ func newTable(a axis, filter shape) table {
 		weights, scale, previous := t.weights[i*t.taps:][:inputs], (1<<weightBits)/sum, 0
 		for j, partial := range sums {
 			rounded := int(partial*scale+(1<<weightBits+0.5)) - 1<<weightBits
-			weights[j], previous = int16(rounded-previous), rounded //nolint:gosec // No weight reaches 2.
+			weights[j], previous = int16(rounded-previous), rounded
 		}
 	}
 	return t
