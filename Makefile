@@ -12,7 +12,7 @@ export CGO_CFLAGS := -O2 -I$(JPEG)/include $(CGO_CFLAGS)
 export CGO_LDFLAGS := -L$(JPEG)/lib $(CGO_LDFLAGS)
 endif
 
-.PHONY: build test lint demo demo-s3 bench bench-scale dist check-install libraries
+.PHONY: build test test-long lint demo demo-s3 bench bench-breadth bench-memory bench-scale dist check-install libraries
 
 build: libraries
 	go build -trimpath -o bin/reprint ./cmd/reprint
@@ -21,6 +21,9 @@ build: libraries
 test: libraries
 	@scripts/install.sh peers
 	scripts/with-servers.sh go test -race -count=1 $(TESTFLAGS) $(PACKAGES)
+
+test-long: libraries
+	scripts/with-servers.sh go test -count=1 -timeout 1h -v ./e2e -run 'Undisturbed|AnyHistory|RealPhotographs' -long $(TESTFLAGS)
 
 lint: libraries
 	scripts/lint.sh $(PACKAGES)
@@ -44,6 +47,12 @@ check-install:
 
 bench-scale: build
 	scripts/with-servers.sh go run ./bench/scale $(BENCHFLAGS)
+
+bench-breadth: build
+	go run ./bench -breadth $(BENCHFLAGS)
+
+bench-memory: libraries
+	go test ./e2e -run '^$$' -bench Memory -benchtime 1x
 
 libraries:
 	@scripts/install.sh build

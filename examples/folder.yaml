@@ -1,7 +1,8 @@
 # Every image under one folder, with its versions in another. No database is needed:
 # the checkpoint is kept in demo/versions/.reprint. `make demo` runs this job.
-from: demo/photos
-to: demo/versions
+# Folders are named from where this file is.
+from: ../demo/photos
+to: ../demo/versions
 versions:
   large: limit:1200x900
   card: fill:600x400

@@ -5,6 +5,11 @@ tools=${REPRINT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/reprint}
 lint_version=2.12.2
 lint_dir=$tools/golangci-lint-$lint_version
 
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
 have() { command -v "$1" >/dev/null 2>&1; }
 
 have_minio() { have minio || [ -x "$tools/minio/bin/minio" ]; }

@@ -1,16 +1,11 @@
 #!/usr/bin/env bash
 # Installs what is missing, and does nothing otherwise.
-# Usage: scripts/install.sh [build] [servers] [peers] [lint]    (default: all four)
+# Usage: scripts/install.sh [build] [servers] [peers] [arm] [lint]    (default: all)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/common.sh
 
 minio_module=github.com/minio/minio@v0.0.0-20260212201848-7aac2a2c5b7c
-
-fail() {
-	echo "$*" >&2
-	exit 1
-}
 
 # system_install DEBIAN_PACKAGES HOMEBREW_PACKAGES
 system_install() {
@@ -78,16 +73,24 @@ install_servers() {
 	have_minio || docker_answers || tool_install "$tools/minio" minio-server "$minio_module"
 }
 
+# scripts/test-arm.sh needs an emulator, except on Arm itself.
+install_arm() {
+	case $(uname -m) in
+	aarch64 | arm64) ;;
+	*) have qemu-aarch64 || system_install qemu-user qemu ;;
+	esac
+}
+
 install_lint() {
 	[ -x "$lint_dir/bin/golangci-lint" ] || tool_install "$lint_dir" "golangci-lint=$lint_version" \
 		"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
 }
 
 have go || fail "Go is not installed. Install the version that go.mod names, or a later one."
-[ $# -gt 0 ] || set -- build servers peers lint
+[ $# -gt 0 ] || set -- build servers peers arm lint
 for part; do
 	case $part in
-	build | servers | peers | lint) "install_$part" ;;
-	*) fail "Usage: scripts/install.sh [build] [servers] [peers] [lint]" ;;
+	build | servers | peers | arm | lint) "install_$part" ;;
+	*) fail "Usage: scripts/install.sh [build] [servers] [peers] [arm] [lint]" ;;
 	esac
 done
