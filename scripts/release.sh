@@ -1,11 +1,6 @@
 # Shared by the scripts that build and check a release, which run from the repository's root.
 . scripts/common.sh
 
-fail() {
-	echo "$*" >&2
-	exit 1
-}
-
 have dpkg-query || fail "A release is built on Debian or Ubuntu. Elsewhere, run docker build, or go install ./cmd/reprint."
 
 # release_version prints VERSION if it is set. Else it gives 1.2.0 at the tag v1.2.0, and
