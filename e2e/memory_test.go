@@ -81,6 +81,29 @@ func BenchmarkMemory(b *testing.B) {
 	}
 }
 
+// BenchmarkMemoryByRows reports the peak of a run whose keys must all be indexed for conflicts
+// before its one image is made.
+func BenchmarkMemoryByRows(b *testing.B) {
+	for _, rows := range []int{100_000, 2_700_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			s := newSite(b, 0)
+			s.write("photos/1.jpg", photo(1))
+			s.write("job.yaml", []byte(`{from: photos, to: out, rows: {postgres: '${DATABASE_URL}', table: images},
+  versions: {large: 'limit:1200x900', card: 'fill:600x400', thumb: 'fill:200x150'}}`))
+			s.sql("INSERT INTO images SELECT n, n || '.jpg' FROM generate_series(1, $1::int) n", rows)
+			s.sql("ANALYZE images")
+			var peak int64
+			for b.Loop() {
+				p := s.startJob("run", "--limit", "1", "--restart")
+				<-p.ended
+				p.wait(0).counted(counts{Done: 1})
+				peak = max(peak, peakMemory(p))
+			}
+			b.ReportMetric(float64(peak)/(1<<20), "MiB")
+		})
+	}
+}
+
 func peakMemory(p *process) int64 {
 	peak := p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "darwin" {
