@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"syscall"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/reprint/reprint/internal/testenv/faultproxy"
 )
 
-const clusterRows = 1200
+const clusterRows = 2400
 
 // startWorkers enqueues a fresh run, and starts workers whose small fixed pools leave latency as the only limit.
 func (s *site) startWorkers(ctx context.Context, rows, count int) ([]*process.Process, error) {
@@ -27,33 +26,10 @@ func (s *site) startWorkers(ctx context.Context, rows, count int) ([]*process.Pr
 	return started, err
 }
 
-// load is what a database has done so far.
-type load struct{ transactions, wal, connections float64 }
-
-func (s *site) load(ctx context.Context) (l load, err error) {
-	err = s.sql.QueryRow(ctx, `SELECT xact_commit + xact_rollback, pg_current_wal_insert_lsn() - '0/0', numbackends - 1
-		FROM pg_stat_database WHERE datname = current_database()`).Scan(&l.transactions, &l.wal, &l.connections)
-	return l, err
-}
-
-// steadyLoad is the load of each second, once workers have started.
-func (s *site) steadyLoad(ctx context.Context) (load, error) {
-	const settle, span = 3 * time.Second, 10 * time.Second
-	time.Sleep(settle)
-	before, beforeErr := s.load(ctx)
-	time.Sleep(span)
-	after, err := s.load(ctx)
-	return load{(after.transactions - before.transactions) / span.Seconds(), (after.wal - before.wal) / span.Seconds(), after.connections}, errors.Join(beforeErr, err)
-}
-
 func workers(ctx context.Context, s *site, out *table) error {
 	var alone float64
 	for _, count := range []int{1, 4} {
 		started, err := s.startWorkers(ctx, clusterRows, count)
-		if err != nil {
-			return err
-		}
-		steady, err := s.steadyLoad(ctx)
 		if err != nil {
 			return err
 		}
@@ -75,8 +51,7 @@ func workers(ctx context.Context, s *site, out *table) error {
 		if count == 1 {
 			alone = wall
 		}
-		each := float64(count)
-		out.add("%d\t%.1f\t%.1f\t%.2fx\t%.1f\t%.1f\t%.1f", count, wall, images/wall, alone/wall, steady.transactions/each, steady.wal/1000/each, steady.connections/each)
+		out.add("%d\t%.1f\t%.1f\t%.2fx", count, wall, images/wall, alone/wall)
 	}
 	return nil
 }
@@ -94,11 +69,7 @@ func takeover(ctx context.Context, s *site, out *table) error {
 		}
 		time.Sleep(3 * time.Second)
 		took, err := s.timeTakeover(ctx, started[0], fate.signal)
-		for _, worker := range started {
-			_ = worker.Kill() // It may have ended.
-			_, _ = worker.Wait()
-		}
-		if err != nil {
+		if killAll(started); err != nil {
 			return err
 		}
 		out.add("%s\t%.1f", fate.name, took.Seconds())
@@ -119,4 +90,11 @@ func (s *site) timeTakeover(ctx context.Context, lost *process.Process, signal s
 		err = s.sql.QueryRow(ctx, "SELECT count(*) > 0 FROM reprint.ranges WHERE number = ANY($1) AND NOT finished AND owner IN ('', $2)", begun, token).Scan(&waiting)
 	}
 	return time.Since(since), err
+}
+
+func killAll(workers []*process.Process) {
+	for _, worker := range workers {
+		_ = worker.Kill() // It may have ended.
+		_, _ = worker.Wait()
+	}
 }

@@ -1,7 +1,7 @@
 // Command scale times the whole pipeline on real Postgres and MinIO, and prints one table for each suite named.
 // Run it from the repository's root with make bench-scale, which builds bin/reprint:
 //
-//	go run ./bench/scale [pipeline] [cores] [rows] [commands] [workers] [takeover] [tuning]
+//	go run ./bench/scale [pipeline] [cores] [rows] [commands] [workers] [load] [takeover] [tuning]
 package main
 
 import (
@@ -30,7 +30,8 @@ func suites(rows, rounds int) []suite {
 		{"cores", "photographs\tone core, images/s\ttwo cores, images/s\tratio", cores(rounds)},
 		{"rows", "rows\tstep\twall s\trows/s\tCPU µs/row\tpeak MB", manyRows(rows)},
 		{"commands", "rows\tcommand\twall s\tpeak MB", commands(rows)},
-		{"workers", "workers\twall s\timages/s\tratio\ttransactions/s a worker\tWAL kB/s a worker\tconnections a worker", workers},
+		{"workers", "workers\twall s\timages/s\tratio", workers},
+		{"load", "rows\ttransactions/s a worker\tserver ms/s a worker\tWAL kB/s a worker\tconnections a worker", postgresLoad(rows)},
 		{"takeover", "the worker was\tseconds until its ranges moved on", takeover},
 		{"tuning", "added latency\tworkers\timages/s\tshare of the best fixed", tuning(rounds)},
 	}
