@@ -65,6 +65,7 @@ Exit status: 0 all done, 1 stopped by an error, 2 bad flags or job file,
 	}
 	root.PersistentFlags().StringVar(&logFormat, "log-format", "text", "`FORMAT` of standard error: text or json")
 	root.AddCommand(
+		a.initCommand(),
 		a.planCommand(),
 		a.runCommand(),
 		a.statusCommand(),

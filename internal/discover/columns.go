@@ -1,0 +1,141 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reprint/reprint/db"
+	"github.com/reprint/reprint/internal/job"
+	"github.com/reprint/reprint/internal/layout"
+	"github.com/reprint/reprint/internal/suggest"
+)
+
+const (
+	// Only a table's newest rows are read: that is quick, and they have the versions that the application makes today.
+	newestRows = 5000
+	// sampledRows is enough to meet wide, tall and small originals.
+	sampledRows = 32
+
+	imageExtension = `[.](jpe?g|jfif|png|gif|webp|avif|hei[cf]|tiff?|bmp)`
+)
+
+var imageName = regexp.MustCompile(`(?i)^[^\n]*` + imageExtension + `$`)
+
+// column is one that holds the names of images.
+type column struct {
+	table db.Table
+	name  string
+	rows  []db.Row
+	// size is about how many rows have a name.
+	size int64
+}
+
+// firstName returns the first name that a value holds in one way, or "" unless that is an image's.
+func firstName(files layout.Files, value string) string {
+	if names, err := files.Names(value); err == nil && len(names) > 0 && imageName.MatchString(names[0]) {
+		return names[0]
+	}
+	return ""
+}
+
+// holds reports whether most of the column's values can be read in one way.
+func (c column) holds(files layout.Files) bool {
+	read := 0
+	for _, row := range c.rows {
+		if firstName(files, row.File) != "" {
+			read++
+		}
+	}
+	return 2*read > len(c.rows)
+}
+
+// findColumns returns one column or more, the largest first.
+func findColumns(ctx context.Context, options Options) ([]column, error) {
+	postgres, err := db.Connect(ctx, options.Postgres, db.Options{Patience: patience, Log: options.Log})
+	if err != nil {
+		return nil, err
+	}
+	defer postgres.Close()
+	tables, err := postgres.Tables(ctx)
+	if err == nil {
+		tables, err = narrow(tables, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var columns []column
+	for _, table := range tables {
+		search := db.Search{Table: table, Pattern: imageExtension, Last: newestRows}
+		found, err := columnsOf(ctx, postgres, search)
+		if search.Last = 0; err == nil && len(found) == 0 && options.Table != "" {
+			found, err = columnsOf(ctx, postgres, search)
+		}
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, found...)
+	}
+	if len(columns) == 0 {
+		return nil, errors.New("no column in " + postgres.String() + " holds names such as photo.jpg; init reads the newest rows of each table " +
+			"that has a primary key and that this user may SELECT. Check --postgres, or name a table with --table to have all of it read")
+	}
+	slices.SortStableFunc(columns, func(a, b column) int { return cmp.Compare(b.size, a.size) })
+	return columns, nil
+}
+
+// narrow leaves the tables and columns that can be searched, and that the options ask for.
+func narrow(tables []db.Table, options Options) ([]db.Table, error) {
+	var tableNames, columnNames []string
+	var kept []db.Table
+	named := false
+	for _, table := range tables {
+		tableNames = append(tableNames, table.Name)
+		if options.Table != "" && !strings.EqualFold(table.Name, options.Table) && !strings.EqualFold(table.Bare, options.Table) {
+			continue
+		}
+		if named = true; table.ID == "" && options.Table != "" {
+			return nil, job.Mistake("--table", "%s has no primary key of one column, which init needs; write the job by hand, with rows.id", table.Name)
+		}
+		columnNames = append(columnNames, table.Texts...)
+		table.Texts = slices.DeleteFunc(table.Texts, func(name string) bool { return options.Column != "" && !strings.EqualFold(name, options.Column) })
+		if table.ID != "" && len(table.Texts) > 0 {
+			kept = append(kept, table)
+		}
+	}
+	switch {
+	case options.Table != "" && !named:
+		return nil, job.Mistake("--table", "this user can read no table %q; %s", options.Table, suggest.Nearest(options.Table, tableNames))
+	case options.Column != "" && len(kept) == 0:
+		return nil, job.Mistake("--column", "there is no text or JSON column %q; %s", options.Column, suggest.Nearest(options.Column, columnNames))
+	}
+	return kept, nil
+}
+
+func columnsOf(ctx context.Context, postgres *db.Postgres, search db.Search) ([]column, error) {
+	hits, err := postgres.Hits(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+	var columns []column
+	for i, name := range search.Table.Texts {
+		if hits[i] == 0 {
+			continue
+		}
+		c := column{table: search.Table, name: name, size: max(hits[i], search.Table.Rows*hits[i]/newestRows)}
+		rows, err := postgres.Select(ctx, search.Selection(name))
+		if err == nil {
+			c.rows, err = rows.Sample(ctx, db.Span{}, sampledRows)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(layout.All(), func(l layout.Layout) bool { return c.holds(l.Files) }) {
+			columns = append(columns, c)
+		}
+	}
+	return columns, nil
+}
