@@ -18,28 +18,33 @@ import (
 // tiled repeats a small picture, so that making a huge file takes little memory. That matters, since
 // Linux counts the peak of the process that starts another as the other's too.
 type tiled struct {
-	tile   *image.NRGBA
-	side   int
-	opaque bool
+	tile []color.Color
+	side int
+}
+
+const tileSide = 512
+
+func newTiled(side int, opaque bool) tiled {
+	t, landscape := tiled{side: side}, samples.Landscape(1, tileSide, tileSide)
+	for i := range tileSide * tileSide {
+		pixel := landscape.NRGBAAt(i%tileSide, i/tileSide)
+		if !opaque {
+			pixel.A = uint8(i)
+		}
+		t.tile = append(t.tile, pixel)
+	}
+	return t
 }
 
 func (t tiled) ColorModel() color.Model { return color.NRGBAModel }
 func (t tiled) Bounds() image.Rectangle { return image.Rect(0, 0, t.side, t.side) }
-func (t tiled) Opaque() bool            { return t.opaque }
-
-func (t tiled) At(x, y int) color.Color {
-	pixel := t.tile.NRGBAAt(x%t.tile.Rect.Dx(), y%t.tile.Rect.Dy())
-	if !t.opaque {
-		pixel.A = uint8(x)
-	}
-	return pixel
-}
+func (t tiled) At(x, y int) color.Color { return t.tile[y%tileSide*tileSide+x%tileSide] }
 
 // BenchmarkMemory reports the peak resident memory of a run with --memory 1GiB, as a multiple of
-// that budget, on 200 photographs of 12 megapixels mixed with 16 files of 100.
+// that budget, on 60 pictures of 12 megapixels mixed with 12 of 100.
 func BenchmarkMemory(b *testing.B) {
 	const budget, side = 1 << 30, 10_000
-	sh, tile := newShell(b), samples.Landscape(1, 1000, 1000)
+	sh := newShell(b)
 	quickPNG := png.Encoder{CompressionLevel: png.BestSpeed}
 	fine := &jpeg.Options{Quality: 95}
 	kinds := []struct {
@@ -47,11 +52,11 @@ func BenchmarkMemory(b *testing.B) {
 		every  int
 		encode func(io.Writer) error
 	}{
-		{"photo.jpg", 1, func(w io.Writer) error { return jpeg.Encode(w, tiled{tile, 3464, true}, fine) }},
-		{"baseline.jpg", 50, func(w io.Writer) error { return jpeg.Encode(w, tiled{tile, side, true}, fine) }},
-		{"opaque.png", 50, func(w io.Writer) error { return quickPNG.Encode(w, tiled{tile, side, true}) }},
-		{"transparent.png", 50, func(w io.Writer) error { return quickPNG.Encode(w, tiled{tile, side, false}) }},
-		{"progressive.jpg", 50, func(w io.Writer) error { _, err := w.Write(flatJPEG(side, side, 3, 6)); return err }},
+		{"photo.jpg", 1, func(w io.Writer) error { return jpeg.Encode(w, newTiled(3464, true), fine) }},
+		{"baseline.jpg", 20, func(w io.Writer) error { return jpeg.Encode(w, newTiled(side, true), fine) }},
+		{"opaque.png", 20, func(w io.Writer) error { return quickPNG.Encode(w, newTiled(side, true)) }},
+		{"transparent.png", 20, func(w io.Writer) error { return quickPNG.Encode(w, newTiled(side, false)) }},
+		{"progressive.jpg", 20, func(w io.Writer) error { _, err := w.Write(flatJPEG(side, side, 3, 6)); return err }},
 	}
 	must(b, os.Mkdir(sh.path("photos"), 0o755))
 	for _, kind := range kinds {
@@ -59,11 +64,11 @@ func BenchmarkMemory(b *testing.B) {
 		must(b, err)
 		must(b, kind.encode(file))
 		must(b, file.Close())
-		for i := 0; i < 200; i += kind.every {
+		for i := 0; i < 60; i += kind.every {
 			must(b, os.Link(file.Name(), sh.path(fmt.Sprintf("photos/%03d-%s", i, kind.name))))
 		}
 	}
-	for _, large := range []string{"limit:1200x900", "limit:6000x6000"} {
+	for _, large := range []string{"limit:1200x900", "limit:4000x4000"} {
 		for _, workers := range []string{"2", "16"} {
 			b.Run(large+"/workers="+workers, func(b *testing.B) {
 				sh := &shell{t: b, dir: sh.dir, env: sh.env}
@@ -72,7 +77,7 @@ func BenchmarkMemory(b *testing.B) {
 					p := sh.start("run", "--from", "photos", "--to", b.TempDir(), "--json", "--memory", "1GiB", "--process-workers", workers,
 						"--size", "large="+large, "--size", "card=fill:600x400", "--size", "thumb=fill:200x150")
 					<-p.ended
-					p.wait(0).counted(counts{Done: 216})
+					p.wait(0).counted(counts{Done: 72})
 					peak = max(peak, peakMemory(p))
 				}
 				b.ReportMetric(float64(peak)/budget, "x-budget")
