@@ -146,11 +146,11 @@ func (u *Update) current(ctx context.Context, tx pgx.Tx, writes []Write) (map[st
 	for i, write := range writes {
 		ids[i] = write.Row.ID
 	}
-	query := "SELECT q.id::text, file::text, false"
+	selected := []string{"q.id::text", "file::text", "wanted IS NOT TRUE"}
 	for i := range u.rows.columns {
-		query += fmt.Sprintf(", c%d::text", i)
+		selected = append(selected, fmt.Sprintf("c%d::text", i))
 	}
-	rows, err := tx.Query(ctx, query+" FROM "+u.rows.relation+" WHERE q.id = ANY($1) ORDER BY wanted IS TRUE", ids)
+	rows, err := tx.Query(ctx, "SELECT "+strings.Join(selected, ", ")+" FROM "+u.rows.relation+" WHERE q.id = ANY($1) ORDER BY wanted IS TRUE", ids)
 	if err != nil {
 		return nil, err
 	}

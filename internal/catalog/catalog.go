@@ -86,7 +86,7 @@ func (c *Catalog) open(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	settings.Connections = cmp.Or(j.Workers.Upload.Max, pipeline.DefaultMaxTransfers)
-	settings.Upload, settings.Writable = j.Upload, options.Writable
+	settings.Upload, settings.Writable, settings.MayBeMissing = j.Upload, options.Writable, !options.Writable
 	if c.To, err = c.openStore(ctx, "to", j.To, settings, options.Store); err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (c *Catalog) openManifest(ctx context.Context, settings storage.Options) er
 	if m.Format != manifest.Inventory {
 		return nil
 	}
-	if c.Job.Original.String() != keys.DefaultOriginal {
+	if !c.Job.Original.IsFile() {
 		return job.Mistake("", "an inventory gives whole keys, so remove keys.original or keys.layout; to take the images under one prefix, add it to from")
 	}
 	c.Source, c.Listed = onlyImages(m), true

@@ -42,7 +42,9 @@ func (j *Job) SourceDigest() string {
 	return digest(j.Rows.Table, tidy(j.Rows.Query), j.Rows.ID, tidy(j.Rows.Where))
 }
 
-func tidy(sql string) string { return strings.Join(strings.Fields(sql), " ") }
+func tidy(sql string) string {
+	return strings.Join(strings.Fields(strings.TrimRight(sql, "; \t\r\n")), " ")
+}
 
 // VersionDigests has, for each version, a digest that changes when its objects would.
 func (j *Job) VersionDigests(versions []Version) map[string]string {

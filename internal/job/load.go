@@ -45,6 +45,7 @@ func Load(path string, overrides Overrides, lookup func(name string) (string, bo
 		}
 	}
 	d.folder = "."
+	fileTo := cmp.Or(d.To, d.From)
 	for _, setting := range overrides.Settings {
 		set := d.schema().find(setting.Key).set
 		if set == nil {
@@ -62,6 +63,10 @@ func Load(path string, overrides Overrides, lookup func(name string) (string, bo
 	}
 	if err := d.complete(); err != nil {
 		return nil, at(path, err)
+	}
+	if d.WriteBack != nil && fileTo != (storage.Location{}) && fileTo != d.To {
+		return nil, Mistake(path, "a flag sends the versions to %s, and write_back would tell the application that they are in %s; "+
+			"for a trial elsewhere, use a job file without write_back", d.To, fileTo)
 	}
 	return &d.Job, nil
 }

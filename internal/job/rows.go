@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/reprint/reprint/internal/keys"
 	"github.com/reprint/reprint/internal/layout"
 	"github.com/reprint/reprint/internal/suggest"
 	"github.com/reprint/reprint/internal/writeback"
@@ -54,6 +53,8 @@ func (d *draft) completeWriteBack() (err error) {
 		return errors.New("it needs rows from Postgres, to see that a row's file has not changed; load the manifest into a table and join it in rows.query")
 	case own && d.Layout.WriteBack == "":
 		return errors.New("only the shrine and spatie layouts have a statement of their own; give one in SQL, or remove the line")
+	case own && d.Layout.Files == layout.ShrineData && d.To != d.From:
+		return errors.New("the layout's statement records versions in the original's storage, so remove to, or write a statement that names the other one")
 	case own && d.rows.Table == "":
 		return errors.New("the layout's statement needs rows.table; with rows.query, write the statement out")
 	case own:
@@ -75,7 +76,7 @@ func (d *draft) checkListing() error {
 	if d.writeBack != "" {
 		return errors.New("write_back needs rows, from the database that it writes to")
 	}
-	if d.Original.String() != keys.DefaultOriginal || d.Layout.Files != "" {
+	if !d.Original.IsFile() || d.Layout.Files != "" {
 		return errors.New("keys.original, keys.path and keys.layout need rows to fill them in; to take the images under one prefix, add the prefix to from")
 	}
 	if i := slices.IndexFunc(d.Versions, func(v Version) bool { return v.When != nil }); i >= 0 {

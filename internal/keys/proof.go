@@ -1,6 +1,9 @@
 package keys
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Space says where the keys of one template lie: they all start with Prefix.
 type Space struct {
@@ -34,10 +37,10 @@ func (t Template) VersionSpace(original Template, version string) Space {
 
 // folderParts is the template up to its last literal slash, which "{dir}/" is sure to start with.
 func (t Template) folderParts(prefix string) []part {
-	for i := len(t.parts) - 1; i >= 0; i-- {
-		if slash := strings.LastIndexByte(t.parts[i].literal, '/'); slash >= 0 {
+	for i, p := range slices.Backward(t.parts) {
+		if slash := strings.LastIndexByte(p.literal, '/'); slash >= 0 {
 			parts := append([]part{}, t.parts[:i]...)
-			parts = append(parts, part{literal: t.parts[i].literal[:slash+1]})
+			parts = append(parts, part{literal: p.literal[:slash+1]})
 			parts[0].literal = prefix + parts[0].literal
 			return parts
 		}

@@ -3,8 +3,8 @@ package keys
 import (
 	"crypto/hmac"
 	"encoding/hex"
-	"fmt"
 	"hash"
+	"strings"
 )
 
 // Rules are an upload library's conventions that a template's text cannot state.
@@ -39,12 +39,18 @@ func (t Template) With(rules Rules) Template {
 
 // Fingerprint changes when the template's keys may. It tells no more of a secret than a key does.
 func (t Template) Fingerprint() string {
-	text := t.text
+	var words []string
+	for _, p := range t.parts {
+		words = append(words, p.literal, p.field)
+		for _, f := range p.filters {
+			words = append(words, "|"+f.name)
+		}
+	}
 	if t.rules.Ext != "" || t.rules.KeepExt {
-		text += fmt.Sprintf("\x00ext=%s", t.rules.Ext)
+		words = append(words, "ext="+t.rules.Ext)
 	}
 	if h := t.rules.Hash; h != nil && t.uses(fieldHash) {
-		text += "\x00hash=" + h.sign(h.Data.Fingerprint())
+		words = append(words, "hash="+h.sign(h.Data.Fingerprint()))
 	}
-	return text
+	return strings.Join(words, "\x00")
 }

@@ -132,6 +132,11 @@ func (t Template) Columns() []string {
 	return columns
 }
 
+// IsFile reports whether the template is {file} alone.
+func (t Template) IsFile() bool {
+	return len(t.parts) == 1 && t.parts[0].literal == "" && t.parts[0].plain() == fieldFile
+}
+
 // UsesID reports whether the template needs the row's id.
 func (t Template) UsesID() bool {
 	return t.uses(fieldID) || t.uses(fieldIDPartition) || (t.rules.Hash != nil && t.uses(fieldHash) && t.rules.Hash.Data.UsesID())

@@ -66,10 +66,12 @@ func listed(value string) (names []string, err error) {
 	case strings.HasPrefix(text, "["):
 		err = json.Unmarshal([]byte(text), &names)
 	case strings.HasPrefix(text, `"`):
-		names = make([]string, 1)
+		names = []string{""}
 		err = json.Unmarshal([]byte(text), &names[0])
 	case strings.HasPrefix(text, "---\n"), text == "--- []":
 		err = yaml.Unmarshal([]byte(text), &names)
+	case strings.HasPrefix(text, `{"`) && json.Valid([]byte(text)):
+		err = errors.New("it is a JSON object")
 	case strings.HasPrefix(text, "{"):
 		var elements []pgtype.Text
 		err = pgtype.NewMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, []byte(text), &elements)

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gobuffalo/flect"
+	"github.com/jinzhu/inflection"
 )
 
 // A word starts at a capital that follows a small letter or digit, or that ends a run of capitals.
@@ -37,8 +37,8 @@ func (n names) fill(text string) (string, error) {
 	).Replace(text), nil
 }
 
-// plural changes the last word alone.
+// plural changes the last word alone, by the rules of Rails.
 func plural(name string) string {
 	last := strings.LastIndexAny(name, "/_") + 1
-	return name[:last] + flect.Pluralize(name[last:])
+	return name[:last] + inflection.Plural(name[last:])
 }

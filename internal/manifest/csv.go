@@ -24,7 +24,9 @@ func (r *reader) findHeader(head []line) (header, bool) {
 	for i, l := range head {
 		fields, separator := widest(l.text)
 		if slices.ContainsFunc(fields, func(name string) bool { return sameName(name, r.FileColumn) }) {
-			return header{i, separator}, true
+			// In a list, a file may be named like the column.
+			afterNames := len(fields) == 1 && slices.ContainsFunc(head[:i], func(l line) bool { return extensionPattern.MatchString(l.text) })
+			return header{i, separator}, !afterNames
 		}
 		if i > 0 && slices.ContainsFunc(fields, extensionPattern.MatchString) {
 			break // The entries have begun, and none may be taken for a title.

@@ -85,13 +85,13 @@ func (r *reader) parse(ctx context.Context, text *lines) (Format, error) {
 	case r.Format != List && r.hasSuffix(".json", ".jsonl", ".ndjson") && strings.HasPrefix(strings.TrimSpace(head[0].text), "["):
 		return "", mistakeAt(head[0].number, "this is a JSON array; give one object a line, as jq -c '.[]' writes them")
 	}
+	if found, ok := r.findHeader(head); ok && may(CSV) && !slices.ContainsFunc(head[:found.index+1], startsObject) {
+		r.skipTitle(text, head, found.index)
+		return CSV, r.readCSV(text, found.separator)
+	}
 	if first := slices.IndexFunc(head, startsObject); r.Format == JSONLines || may(JSONLines) && first >= 0 {
 		r.skipTitle(text, head, max(first, 0))
 		return JSONLines, r.readJSONLines(text)
-	}
-	if found, ok := r.findHeader(head); ok && may(CSV) {
-		r.skipTitle(text, head, found.index)
-		return CSV, r.readCSV(text, found.separator)
 	}
 	if r.Format == CSV || r.Format == "" && (r.hasSuffix(".csv", ".tsv") || len(r.Columns) > 0) {
 		return "", r.explainNoHeader(head)

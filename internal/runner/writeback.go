@@ -106,10 +106,8 @@ func (s *Session) done(r *row, ordinal int, result pipeline.Result) {
 	made := writeback.Made{Row: r.Row, File: original.File, Original: original.Key, Versions: map[string]writeback.Version{}}
 	outputs := slices.Clone(result.Outputs)
 	for i, output := range outputs {
-		made.Versions[original.Targets[i].Name] = writeback.Version{
-			Key: original.Targets[i].Key, Width: output.Width, Height: output.Height, Bytes: len(output.Data),
-			Type: output.Format.ContentType(), ThumbHash: output.ThumbHash, Color: output.DominantColor,
-		}
+		target := original.Targets[i]
+		made.Versions[target.Name] = s.Catalog.Job.WriteBack.Describe(target.Name, target.Key, output)
 		outputs[i].Data = nil
 	}
 	s.writer.Add(made, func(failure *pipeline.Failure) {

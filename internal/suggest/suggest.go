@@ -15,7 +15,12 @@ func Nearest(typed string, known []string) string {
 		return "there are none"
 	}
 	distance := func(word string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word))
+		typed, word := strings.ToLower(typed), strings.ToLower(word)
+		edits := levenshtein.ComputeDistance(typed, word)
+		if strings.Contains(word, typed) { // For file, file_name is likelier than id.
+			return min(edits, 2)
+		}
+		return edits
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	const mostListed = 30

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +22,8 @@ const columnPrefix = "column_"
 
 var (
 	parameterPattern = regexp.MustCompile(`@(\w+)`)
+	numberedPattern  = regexp.MustCompile(`\B\$\d+`)
+	quotedPattern    = regexp.MustCompile(`'[^']*'|--.*`)
 	notInParameter   = regexp.MustCompile(`\W`)
 )
 
@@ -32,17 +33,6 @@ type Made struct {
 	Row            db.Row
 	File, Original string
 	Versions       map[string]Version
-}
-
-// Version is one stored version, as a statement sees it.
-type Version struct {
-	Key       string `json:"key"`
-	Width     int    `json:"width"`
-	Height    int    `json:"height"`
-	Bytes     int    `json:"bytes"`
-	Type      string `json:"type"`
-	ThumbHash string `json:"-"`
-	Color     string `json:"-"`
 }
 
 // Statement is SQL with @parameters.
@@ -62,7 +52,8 @@ type parameter struct {
 	value func(Made) *string
 	// version or column is what it is about, if either.
 	version, column string
-	placeholder     bool
+	// fact is what it tells of its version.
+	fact string
 }
 
 // Parse finds a statement's parameters, given the names of the job's versions.
@@ -75,6 +66,9 @@ func Parse(text string, versions []string) (*Statement, error) {
 	sql, used, err := names.RewriteQuery(context.Background(), nil, text, nil)
 	if err != nil {
 		return nil, err
+	}
+	if numbered := numberedPattern.FindString(quotedPattern.ReplaceAllString(text, "")); numbered != "" {
+		return nil, fmt.Errorf("parameters have names, such as @id, so replace %s", numbered)
 	}
 	s := &Statement{Text: text, sql: sql}
 	known := parameters(versions)
@@ -122,24 +116,10 @@ func parameters(versions []string) map[string][]parameter {
 			return new(string(encoded))
 		}},
 	}
-	facts := []struct {
-		name        string
-		kind        db.ParameterType
-		placeholder bool
-		of          func(Version) string
-	}{
-		{"key", db.Text, false, func(v Version) string { return v.Key }},
-		{"width", db.Integer, false, func(v Version) string { return strconv.Itoa(v.Width) }},
-		{"height", db.Integer, false, func(v Version) string { return strconv.Itoa(v.Height) }},
-		{"bytes", db.Integer, false, func(v Version) string { return strconv.Itoa(v.Bytes) }},
-		{"type", db.Text, false, func(v Version) string { return v.Type }},
-		{"thumbhash", db.Text, true, func(v Version) string { return v.ThumbHash }},
-		{"color", db.Text, true, func(v Version) string { return v.Color }},
-	}
 	for _, version := range versions {
-		for _, fact := range facts {
+		for _, fact := range facts() {
 			name := strings.ToLower(notInParameter.ReplaceAllString(version, "_")) + "_" + fact.name
-			all = append(all, parameter{name: name, kind: fact.kind, version: version, placeholder: fact.placeholder, value: func(m Made) *string {
+			all = append(all, parameter{name: name, kind: fact.kind, version: version, fact: fact.name, value: func(m Made) *string {
 				if v, made := m.Versions[version]; made {
 					return new(fact.of(v))
 				}
@@ -166,7 +146,11 @@ func (s *Statement) Columns() (columns []string) {
 
 // NeedsPlaceholder reports whether the statement asks for a version's ThumbHash or colour.
 func (s *Statement) NeedsPlaceholder(version string) bool {
-	return slices.ContainsFunc(s.parameters, func(p parameter) bool { return p.placeholder && p.version == version })
+	return s.asks(version, factThumbHash) || s.asks(version, factColor)
+}
+
+func (s *Statement) asks(version, fact string) bool {
+	return slices.ContainsFunc(s.parameters, func(p parameter) bool { return p.version == version && p.fact == fact })
 }
 
 // Allows refuses a run of some versions that would have the statement blank the others.
