@@ -20,21 +20,21 @@ type Table struct {
 	Texts []string
 }
 
-// Tables lists the tables that this user may read.
+// Tables lists the tables and columns that this user may read.
 func (p *Postgres) Tables(ctx context.Context) (tables []Table, err error) {
 	err = p.read(ctx, pageTimeout, func(ctx context.Context, tx pgx.Tx) error {
 		rows, err := tx.Query(ctx, `
 			SELECT c.oid::regclass::text, relname::text,
 			       coalesce((SELECT attname::text FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
 			                 WHERE indrelid = c.oid AND indisunique AND indisvalid AND indnkeyatts = 1 AND indpred IS NULL AND attnotnull
-			                 ORDER BY indisprimary DESC, attnum LIMIT 1), ''),
+			                   AND has_column_privilege(c.oid, attnum, 'SELECT') ORDER BY indisprimary DESC, attnum LIMIT 1), ''),
 			       greatest(reltuples, 0)::bigint,
 			       ARRAY(SELECT attname::text FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-			             WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+			             WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND has_column_privilege(c.oid, attnum, 'SELECT')
 			               AND (typcategory = 'S' OR typname IN ('json', 'jsonb', '_text', '_varchar')) ORDER BY attnum)
 			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 			WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname NOT IN ('information_schema', 'reprint') AND nspname NOT LIKE 'pg\_%'
-			  AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
+			  AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
 			ORDER BY 1`)
 		if err != nil {
 			return err
@@ -49,14 +49,15 @@ func (p *Postgres) Tables(ctx context.Context) (tables []Table, err error) {
 // Last rows by id. If Last is 0 it reads the whole table.
 type Search struct {
 	Table   Table
+	Columns []string
 	Pattern string
 	Last    int
 }
 
-// Hits counts the rows that match, for each of the table's Texts.
+// Hits counts the rows that match, for each of the columns.
 func (p *Postgres) Hits(ctx context.Context, s Search) (hits []int64, err error) {
-	counts := make([]string, len(s.Table.Texts))
-	for i, column := range s.Table.Texts {
+	counts := make([]string, len(s.Columns))
+	for i, column := range s.Columns {
 		counts[i] = "count(*) FILTER (WHERE " + s.matches(column) + ")"
 	}
 	err = p.read(ctx, 0, func(ctx context.Context, tx pgx.Tx) error {
@@ -74,9 +75,16 @@ func (s Search) matches(column string) string {
 	return fmt.Sprintf("left(%s::text, 2000) ~* $pattern$%s$pattern$", quote(column), s.Pattern)
 }
 
+// window names its columns, since a user may be allowed only those.
 func (s Search) window() string {
-	if s.Last == 0 {
-		return s.Table.Name
+	selected, newest := []string{quote(s.Table.ID)}, ""
+	for _, column := range s.Columns {
+		if column != s.Table.ID {
+			selected = append(selected, quote(column))
+		}
 	}
-	return fmt.Sprintf("(SELECT * FROM %s ORDER BY %s DESC LIMIT %d) AS newest", s.Table.Name, quote(s.Table.ID), s.Last)
+	if s.Last > 0 {
+		newest = fmt.Sprintf(" ORDER BY 1 DESC LIMIT %d", s.Last)
+	}
+	return "(SELECT " + strings.Join(selected, ", ") + " FROM " + s.Table.Name + newest + ") AS searched"
 }

@@ -23,24 +23,35 @@ func safeAddress(address string, environ []string) (written, remedy string) {
 			return "${" + name + "}", ""
 		}
 	}
-	u, err := url.Parse(address)
-	if err != nil || !strings.HasPrefix(u.Scheme, "postgres") || strings.Contains(u.Path+u.Fragment, "@") {
-		// Not DATABASE_URL, which may be set to another database.
-		return "${REPRINT_DATABASE_URL}", "The database's address may hold a secret, so it is not in the job file. Export it as REPRINT_DATABASE_URL."
+	if bare, hadSecret, ok := withoutPasswords(address); ok && hadSecret {
+		return bare, "The database's password is not in the job file. Export it as PGPASSWORD, or keep it in ~/.pgpass."
+	} else if ok {
+		return bare, ""
 	}
-	_, hadSecret := u.User.Password()
-	if u.User != nil {
+	// Not DATABASE_URL, which may be set to another database.
+	return "${REPRINT_DATABASE_URL}", "The database's address may hold a secret, so it is not in the job file. Export it as REPRINT_DATABASE_URL."
+}
+
+// withoutPasswords takes only a URL that it understands, since an unescaped password can spill into any part.
+func withoutPasswords(address string) (bare string, hadSecret, ok bool) {
+	u, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(u.Scheme, "postgres") || u.Opaque+u.Fragment != "" || strings.Contains(u.Path+u.RawQuery, "@") {
+		return "", false, false
+	}
+	if _, hadSecret = u.User.Password(); hadSecret {
 		u.User = url.User(u.User.Username())
 	}
 	query := u.Query()
 	for name := range query {
-		if strings.Contains(strings.ToLower(name), "password") {
+		switch name {
+		case "password", "sslpassword":
 			query.Del(name)
 			hadSecret = true
+		case "host", "port", "user", "dbname", "sslmode", "sslrootcert", "sslcert", "sslkey":
+		default:
+			return "", false, false
 		}
 	}
-	if u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20"); hadSecret {
-		remedy = "The database's password is not in the job file. Export it as PGPASSWORD, or keep it in ~/.pgpass."
-	}
-	return u.String(), remedy
+	u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+	return u.String(), hadSecret, true
 }

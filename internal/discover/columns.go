@@ -61,15 +61,15 @@ func findColumns(ctx context.Context, options Options) ([]column, error) {
 	}
 	defer postgres.Close()
 	tables, err := postgres.Tables(ctx)
-	if err == nil {
-		tables, err = narrow(tables, options)
+	if err != nil {
+		return nil, err
 	}
+	searches, err := searchesIn(tables, options)
 	if err != nil {
 		return nil, err
 	}
 	var columns []column
-	for _, table := range tables {
-		search := db.Search{Table: table, Pattern: imageExtension, Last: newestRows}
+	for _, search := range searches {
 		found, err := columnsOf(ctx, postgres, search)
 		if search.Last = 0; err == nil && len(found) == 0 && options.Table != "" {
 			found, err = columnsOf(ctx, postgres, search)
@@ -87,10 +87,10 @@ func findColumns(ctx context.Context, options Options) ([]column, error) {
 	return columns, nil
 }
 
-// narrow leaves the tables and columns that can be searched, and that the options ask for.
-func narrow(tables []db.Table, options Options) ([]db.Table, error) {
+// searchesIn covers the tables and columns that can be searched, and that the options ask for.
+func searchesIn(tables []db.Table, options Options) ([]db.Search, error) {
 	var tableNames, columnNames []string
-	var kept []db.Table
+	var kept []db.Search
 	named := false
 	for _, table := range tables {
 		tableNames = append(tableNames, table.Name)
@@ -101,9 +101,9 @@ func narrow(tables []db.Table, options Options) ([]db.Table, error) {
 			return nil, job.Mistake("--table", "%s has no primary key of one column, which init needs; write the job by hand, with rows.id", table.Name)
 		}
 		columnNames = append(columnNames, table.Texts...)
-		table.Texts = slices.DeleteFunc(table.Texts, func(name string) bool { return options.Column != "" && !strings.EqualFold(name, options.Column) })
-		if table.ID != "" && len(table.Texts) > 0 {
-			kept = append(kept, table)
+		columns := slices.DeleteFunc(slices.Clone(table.Texts), func(name string) bool { return options.Column != "" && !strings.EqualFold(name, options.Column) })
+		if table.ID != "" && len(columns) > 0 {
+			kept = append(kept, db.Search{Table: table, Columns: columns, Pattern: imageExtension, Last: newestRows})
 		}
 	}
 	switch {
@@ -121,7 +121,7 @@ func columnsOf(ctx context.Context, postgres *db.Postgres, search db.Search) ([]
 		return nil, err
 	}
 	var columns []column
-	for i, name := range search.Table.Texts {
+	for i, name := range search.Columns {
 		if hits[i] == 0 {
 			continue
 		}

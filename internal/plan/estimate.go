@@ -78,7 +78,7 @@ func (m mean) value() float64 { return m.sum / max(1, m.count) }
 
 // tally is one version's share of the sample.
 type tally struct {
-	actions       map[Action]float64
+	actions map[Action]float64
 	// paired has the current files whose new ones were made, which compare like with like.
 	current, paired, made mean
 }
