@@ -156,6 +156,7 @@ func TestMistakesNameTheirLineAndRemedy(t *testing.T) {
 	long := gzipped("id,file\n" + strings.Repeat("1,a.jpg\n", 50_000))
 	for _, c := range []struct{ name, text, says string }{
 		{"m.csv", "id,filename\n1,a.jpg\n", `m.csv:1: no header names the column "file"; did you mean "filename"`},
+		{"m.csv", "\r\n", "m.csv: the manifest is empty"},
 		{"m.csv", "ident,file\n", `m.csv:1: the job names the column "id"`},
 		{"m.csv", "id,file,File ,file\n", "two columns"},
 		{"m.csv", "id,file\n\n1,a,b.jpg\n", "m.csv:3: this row has 3 fields"},
@@ -178,7 +179,7 @@ func TestMistakesNameTheirLineAndRemedy(t *testing.T) {
 }
 
 func TestOnlyRisingWholeNumbersCountAsDistinctIDs(t *testing.T) {
-	for ids, want := range map[string]int64{"0 5 10": 10, "1 1": -1, "2 1": -1, "1 02": -1, "1 +2": -1, "1 2_x": -1, "-1 2": -1} {
+	for ids, want := range map[string]int64{"0 5 10": 10, "1.0 2.0": 2, "1 1": -1, "2 1": -1, "1 02": -1, "1 +2": -1, "1 2_x": -1, "-1 2": -1} {
 		m, _ := open(t, write(t, "m.csv", "id,file\n"+strings.ReplaceAll(ids+" ", " ", ",a.jpg\n"), "id"))
 		if m.LastID != want {
 			t.Errorf("%s: LastID is %d, want %d", ids, m.LastID, want)

@@ -77,7 +77,7 @@ func (r *reader) parse(ctx context.Context, text *lines) (Format, error) {
 	may := func(format Format) bool { return r.Format == "" || r.Format == format }
 	switch {
 	case len(head) == 0 || text.err != nil:
-		return r.Format, nil
+		return "", mistakeAt(0, "the manifest is empty; check the export that wrote it")
 	case may(Inventory) && isInventoryIndex(head):
 		return Inventory, r.readInventoryIndex(ctx, text)
 	case r.Format == Inventory, may(Inventory) && r.isInventory(head[0].text):
@@ -152,6 +152,11 @@ func (r *reader) add(values []string) error {
 	}
 	if values[0] == "" {
 		return nil
+	}
+	if i := slices.Index(r.Columns, r.IDColumn); i >= 0 { // pandas writes 7.0 where a column has a gap.
+		if whole, cut := strings.CutSuffix(values[1+i], ".0"); cut && strings.Trim(whole, "0123456789") == "" {
+			values[1+i] = whole
+		}
 	}
 	return r.emit(values)
 }
