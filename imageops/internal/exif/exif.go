@@ -3,51 +3,26 @@ package exif
 
 import (
 	"bytes"
-	"encoding/binary"
 
+	"github.com/reprint/reprint/imageops/internal/ifd"
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
 
 // Prefix introduces EXIF data in a JPEG segment, and sometimes in other formats.
 const Prefix = "Exif\x00\x00"
 
-const (
-	orientationTag = 0x0112
-	entrySize      = 12
-	typeLong       = 4
-)
+const orientationTag = 0x0112
 
-// Orientation reads EXIF data, with or without Prefix. It gives 0 where the tag is absent or unreadable.
+// Read finds the directory of EXIF data, with or without Prefix. That of unreadable data is empty.
+func Read(data []byte) ifd.Directory {
+	directory, _ := ifd.Read(bytes.TrimPrefix(data, []byte(Prefix)))
+	return directory
+}
+
+// Orientation gives 0 where the tag is absent or unreadable.
 func Orientation(data []byte) raster.Orientation {
-	data = bytes.TrimPrefix(data, []byte(Prefix))
-	if len(data) < 8 {
-		return 0
-	}
-	var order binary.ByteOrder
-	switch string(data[:2]) {
-	case "II":
-		order = binary.LittleEndian
-	case "MM":
-		order = binary.BigEndian
-	default:
-		return 0
-	}
-	offset := int64(order.Uint32(data[4:]))
-	if offset+2 > int64(len(data)) {
-		return 0
-	}
-	count, entries := order.Uint16(data[offset:]), data[offset+2:]
-	for ; count > 0 && len(entries) >= entrySize; count, entries = count-1, entries[entrySize:] {
-		if order.Uint16(entries) != orientationTag {
-			continue
-		}
-		value := uint32(order.Uint16(entries[8:]))
-		if order.Uint16(entries[2:]) == typeLong {
-			value = order.Uint32(entries[8:])
-		}
-		if value <= 8 {
-			return raster.Orientation(value)
-		}
+	if value := Read(data).Int(orientationTag, 0); value <= 8 {
+		return raster.Orientation(value)
 	}
 	return 0
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/reprint/reprint/imageops/internal/exif"
 	"github.com/reprint/reprint/imageops/internal/raster"
@@ -26,13 +27,13 @@ const (
 	markerEOI   = 0xd9
 	markerSOS   = 0xda
 	markerAPP1  = 0xe1
+	markerAPP2  = 0xe2
+	markerAPP13 = 0xed
 )
 
 // Header is what a JPEG's segments say.
 type Header struct {
-	Width, Height int // As stored.
-	Orientation   raster.Orientation
-	Scans         int
+	raster.Facts
 
 	sampling    []sampling // One for each component.
 	progressive bool
@@ -44,6 +45,7 @@ type sampling struct{ h, v int }
 // ReadHeader reads the segments up to the first scan, and counts the scans where there can be more.
 func ReadHeader(data []byte) (*Header, error) {
 	h := new(Header)
+	var profile profileParts
 	for {
 		marker, payload, rest, ok := nextSegment(data)
 		data = rest
@@ -56,20 +58,66 @@ func ReadHeader(data []byte) (*Header, error) {
 			if h.sampling == nil || len(payload) == 0 {
 				return nil, errors.New("it has no frame header")
 			}
-			h.Scans++
+			if h.Scans++; h.Scans == 1 {
+				h.Profile = profile.join()
+			}
 			h.multiScan = h.multiScan || h.progressive || int(payload[0]) < len(h.sampling)
 			if !h.multiScan {
 				return h, nil
 			}
 		case h.Scans > 0:
-		case marker == markerAPP1 && h.Orientation == 0 && bytes.HasPrefix(payload, []byte(exif.Prefix)):
-			h.Orientation = exif.Orientation(payload)
+		case marker == markerAPP1 || marker == markerAPP13:
+			h.readMetadata(payload)
+		case marker == markerAPP2:
+			profile.add(payload)
 		case marker >= markerSOF0 && marker <= markerSOF15 && marker != markerDHT && marker != markerJPG && marker != markerDAC:
 			if err := h.readFrame(marker, payload); err != nil {
 				return nil, err
 			}
 		}
 	}
+}
+
+// readMetadata keeps the first block of each kind.
+func (h *Header) readMetadata(payload []byte) {
+	keep := func(block *[]byte, prefix string) {
+		if rest, ok := bytes.CutPrefix(payload, []byte(prefix)); ok && *block == nil {
+			*block = rest
+		}
+	}
+	keep(&h.Metadata.EXIF, exif.Prefix)
+	keep(&h.Metadata.XMP, "http://ns.adobe.com/xap/1.0/\x00")
+	keep(&h.Metadata.IPTC, "Photoshop 3.0\x00")
+	if h.Orientation == 0 && bytes.HasPrefix(payload, []byte(exif.Prefix)) {
+		h.Orientation = exif.Orientation(payload)
+	}
+}
+
+// profileParts gathers an ICC profile from its numbered segments, which may come in any order.
+type profileParts [][]byte
+
+func (p *profileParts) add(payload []byte) {
+	part, ok := bytes.CutPrefix(payload, []byte("ICC_PROFILE\x00"))
+	if !ok || len(part) < 2 {
+		return
+	}
+	if *p == nil {
+		*p = make(profileParts, part[1])
+	}
+	if i := int(part[0]) - 1; i >= 0 && i < len(*p) && (*p)[i] == nil {
+		(*p)[i] = part[2:]
+	}
+}
+
+// join gives nil where a part is missing.
+func (p *profileParts) join() []byte {
+	switch {
+	case slices.ContainsFunc(*p, func(part []byte) bool { return part == nil }):
+		return nil
+	case len(*p) == 1:
+		return (*p)[0]
+	}
+	return slices.Concat(*p...)
 }
 
 // nextSegment skips stray bytes and scan data, as decoders do. ok is false at the end of the picture or the data.

@@ -45,3 +45,23 @@ func (o Orientation) Store(b Box, width, height int) Box {
 	width, height = o.Size(width, height)
 	return o.Display(b, width, height)
 }
+
+// TurnedLeft is the orientation that displays the picture a quarter turn further anticlockwise.
+func (o Orientation) TurnedLeft() Orientation {
+	x, y := o.Mirrored()
+	return orientationOf(!o.Transposed(), y, !x)
+}
+
+// Flipped is the orientation that also reverses the displayed axes given.
+func (o Orientation) Flipped(flipX, flipY bool) Orientation {
+	x, y := o.Mirrored()
+	return orientationOf(o.Transposed(), x != flipX, y != flipY)
+}
+
+func orientationOf(transposed, mirrorX, mirrorY bool) Orientation {
+	for o := Orientation(1); ; o++ {
+		if x, y := o.Mirrored(); o.Transposed() == transposed && x == mirrorX && y == mirrorY {
+			return o
+		}
+	}
+}

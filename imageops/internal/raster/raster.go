@@ -36,11 +36,12 @@ type Model int
 // The models. Inks are stored inverted, as in JPEG files: 255 is no ink.
 const (
 	Gray  Model = iota
-	YCbCr       // Full range, as in JPEG.
+	YCbCr       // As in JPEG, unless the Image's Coding says otherwise.
 	RGB
 	RGBA // Premultiplied.
 	CMYK
 	YCCK
+	CMYKA // Premultiplied.
 )
 
 // Channels is the number of planes in the model.
@@ -50,15 +51,21 @@ func (m Model) Channels() int {
 		return 1
 	case YCbCr, RGB:
 		return 3
+	case CMYKA:
+		return 5
 	default:
 		return 4
 	}
 }
 
+// HasAlpha reports whether the last plane is alpha.
+func (m Model) HasAlpha() bool { return m == RGBA || m == CMYKA }
+
 // Image is a picture whose planes may differ in size.
 type Image struct {
 	Model  Model
 	Planes []Plane
+	Coding Coding
 }
 
 // Arena lends pooled memory to one goroutine, and takes it all back at once.
