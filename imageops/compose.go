@@ -1,23 +1,27 @@
 package imageops
 
 import (
-	"image"
+	"context"
 	"image/color"
-	"image/draw"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
 
 // compose lays the picture on the target's background, which pads it and flattens its transparency.
-func compose(picture *image.RGBA, t target, arena *raster.Arena) *image.RGBA {
-	background := t.backgroundColor()
-	if !t.padded() && (background.A == 0 || picture.Opaque()) {
-		return picture
+func compose(_ context.Context, picture *raster.Image, t target, arena *raster.Arena) (*raster.Image, error) {
+	background, model := t.backgroundColor(), raster.RGBA
+	if !t.padded() && (background.A == 0 || picture.Model != raster.RGBA) {
+		return picture, nil
 	}
-	canvas := arena.RGBA(t.canvas.X, t.canvas.Y)
-	draw.Draw(canvas, canvas.Rect, image.NewUniform(background), image.Point{}, draw.Src)
-	draw.Draw(canvas, t.picture, picture, image.Point{}, draw.Over)
-	return canvas
+	if background.A == 255 {
+		model = raster.RGB
+	}
+	canvas := arena.Image(model, t.canvas.X, t.canvas.Y)
+	for c, plane := range canvas.Planes {
+		plane.Fill(canvas.Bounds(), []byte{background.R, background.G, background.B, background.A}[c])
+	}
+	canvas.Draw(picture.AsRGB(), t.picture.Min, true, arena)
+	return canvas, nil
 }
 
 // backgroundColor is premultiplied. White shows through it in a format without transparency.

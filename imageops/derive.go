@@ -14,8 +14,8 @@ func (v Version) target(original image.Point, findSubject subjectFinder) target 
 		return target{Version: v, layout: l, marks: v.Watermark.place(l.canvas)}
 	}
 	parent := v.From.target(original, findSubject)
-	own := v.place(parent.canvas, func(window, area raster.Box) raster.Box {
-		return parent.toCanvas(findSubject(parent.toSource(window), parent.toSource(area)))
+	own := v.place(parent.canvas, func(window, room raster.Box) raster.Box {
+		return parent.toCanvas(findSubject(parent.toSource(window), parent.toSource(room)))
 	})
 
 	t := target{Version: v, layout: own.after(parent.layout)}
@@ -39,7 +39,7 @@ func (l layout) after(parent layout) layout {
 	if l.missed || parent.missed {
 		return layout{parent.crop, l.picture, l.canvas, true}
 	}
-	if picture.Empty() || crop.W <= 0 || crop.H <= 0 {
+	if picture.Empty() || crop.Empty() {
 		// All that is left is the parent's padding, and perhaps less than a pixel of its picture.
 		return layout{parent.crop, image.Rectangle{l.picture.Min, l.picture.Min.Add(image.Pt(1, 1))}, l.canvas, true}
 	}

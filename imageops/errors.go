@@ -10,6 +10,7 @@ const (
 	Unsupported Kind = "unsupported"
 	Corrupt     Kind = "corrupt"
 	TooLarge    Kind = "too-large"
+	BadCrop     Kind = "bad-crop" // A version's crop holds none of the picture.
 )
 
 // Error reports a bad image. Trying the same bytes again gives the same Error.

@@ -2,7 +2,6 @@ package imageops
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -25,31 +24,13 @@ const (
 	BMP  Format = "bmp"
 )
 
-// spelling is how a writable format is named outside the program.
-type spelling struct {
-	format     Format
-	extensions []string // The first is the usual one.
-}
-
-func spellings() []spelling {
-	return []spelling{
-		{JPEG, []string{"jpg", "jpeg", "jpe", "jfif", "jif", "jfi", "pjpeg", "pjpg", "pjp"}},
-		{PNG, []string{"png"}},
-		{GIF, []string{"gif"}},
-		{WebP, []string{"webp"}},
-		{AVIF, []string{"avif"}},
-	}
-}
-
 // ContentType is the format's media type.
 func (f Format) ContentType() string { return "image/" + string(f) }
 
 // Ext is the format's usual file extension, with the dot.
 func (f Format) Ext() string {
-	for _, s := range spellings() {
-		if s.format == f {
-			return "." + s.extensions[0]
-		}
+	if f == JPEG {
+		return ".jpg"
 	}
 	return "." + string(f)
 }
@@ -57,29 +38,29 @@ func (f Format) Ext() string {
 // FormatOfExt finds the writable format that a file extension names, in any letter case,
 // with or without the dot.
 func FormatOfExt(ext string) (Format, bool) {
-	ext = strings.ToLower(strings.TrimPrefix(ext, "."))
-	for _, s := range spellings() {
-		if slices.Contains(s.extensions, ext) {
-			return s.format, true
+	switch f := Format(strings.ToLower(strings.TrimPrefix(ext, "."))); f {
+	case "jpg", "jpe", "jfif", "jif", "jfi", "pjpeg", "pjpg", "pjp":
+		return JPEG, true
+	default:
+		if f.writable() {
+			return f, true
 		}
+		return "", false
 	}
-	return "", false
 }
+
+func (f Format) writable() bool { return f == JPEG || f == PNG || f == GIF || f == WebP || f == AVIF }
 
 func parseFormat(text string) (Format, error) {
 	if format, ok := FormatOfExt(text); ok {
 		return format, nil
 	}
-	var names []string
-	for _, s := range spellings() {
-		names = append(names, string(s.format))
-	}
-	return "", fmt.Errorf("format %q cannot be written: use one of %s", text, strings.Join(names, ", "))
+	return "", fmt.Errorf("format %q cannot be written: use one of jpeg, png, gif, webp, avif", text)
 }
 
 // web is the format that versions of such an original get by default.
 func (f Format) web() Format {
-	if _, writable := FormatOfExt(string(f)); writable {
+	if f.writable() {
 		return f
 	}
 	return JPEG

@@ -15,8 +15,8 @@ type layout struct {
 	missed  bool            // The version's Crop holds none of the picture.
 }
 
-// subjectFinder slides a window within an area of the original to where the subject is.
-type subjectFinder func(window, area raster.Box) raster.Box
+// subjectFinder slides a window within a part of the original to where the subject is.
+type subjectFinder func(window, room raster.Box) raster.Box
 
 // stayCentred stands in for a subjectFinder until there are pixels to look at.
 func stayCentred(window, _ raster.Box) raster.Box { return window }
@@ -29,13 +29,13 @@ func (v Version) Size(width, height int) (w, h int) {
 
 // place lays the version out on a source of that size.
 func (v Version) place(source image.Point, findSubject subjectFinder) layout {
-	area := v.Crop.within(source)
-	missed := area.Empty()
+	kept := v.Crop.within(source)
+	missed := kept.Empty()
 	if missed {
-		area.Max = source
+		kept = image.Rectangle{Max: source}
 	}
-	size, bounds := v.Resize.size(area.Size()), image.Pt(v.Resize.Width, v.Resize.Height)
-	l := layout{crop: boxOf(area), picture: image.Rectangle{Max: size}, canvas: size, missed: missed}
+	size, bounds := v.Resize.size(kept.Size()), image.Pt(v.Resize.Width, v.Resize.Height)
+	l := layout{crop: boxOf(kept), picture: image.Rectangle{Max: size}, canvas: size, missed: missed}
 	switch v.Resize.Mode {
 	case Fill, Thumbnail:
 		l.crop = v.window(l.crop, source, findSubject)
@@ -91,23 +91,23 @@ func fitInside(size, bounds image.Point) image.Point {
 	return image.Pt(scale(size.X, bounds.Y, size.Y), bounds.Y)
 }
 
-// window is the largest part of area that has the proportions of the version's box.
-func (v Version) window(area raster.Box, source image.Point, findSubject subjectFinder) raster.Box {
+// window is the largest part of room that has the proportions of the version's box.
+func (v Version) window(room raster.Box, source image.Point, findSubject subjectFinder) raster.Box {
 	across, down := float64(v.Resize.Width), float64(v.Resize.Height)
-	w, h := min(area.W, area.H*across/down), min(area.H, area.W*down/across)
+	w, h := min(room.W, room.H*across/down), min(room.H, room.W*down/across)
 	gravity := v.Gravity
 	if v.Resize.Mode == Thumbnail {
 		gravity = Centre
 	}
 	x, y := gravity.anchor()
-	window := raster.Box{X: area.X + x*(area.W-w), Y: area.Y + y*(area.H-h), W: w, H: h}
+	window := raster.Box{X: room.X + x*(room.W-w), Y: room.Y + y*(room.H-h), W: w, H: h}
 	switch {
 	case v.Focus.Valid:
 		window.X, window.Y = v.Focus.X.of(source.X)-w/2, v.Focus.Y.of(source.Y)-h/2
 	case gravity == Smart:
-		window = findSubject(window, area)
+		window = findSubject(window, room)
 	}
-	window.X, window.Y = max(min(window.X, area.X+area.W-w), area.X), max(min(window.Y, area.Y+area.H-h), area.Y)
+	window.X, window.Y = max(min(window.X, room.X+room.W-w), room.X), max(min(window.Y, room.Y+room.H-h), room.Y)
 	return window
 }
 
@@ -138,3 +138,5 @@ func boxOf(r image.Rectangle) raster.Box {
 func pixelsOf(b raster.Box) image.Rectangle {
 	return image.Rect(round(b.X), round(b.Y), round(b.X+b.W), round(b.Y+b.H))
 }
+
+func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }

@@ -3,6 +3,7 @@ package imageops
 import (
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -25,11 +26,15 @@ const (
 // Smart makes Fill keep the part with the most detail, colour and skin. For Pad it is the centre.
 const Smart Gravity = "smart"
 
+func (g Gravity) isDirection() bool {
+	return slices.Contains([]Gravity{Centre, North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest}, g)
+}
+
 func parseGravity(text string) (Gravity, error) {
-	switch g := Gravity(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(text))); g {
-	case "centre", "center":
+	switch g := Gravity(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(text))); {
+	case g == "centre" || g == "center":
 		return Centre, nil
-	case North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest, Smart:
+	case g.isDirection() || g == Smart:
 		return g, nil
 	}
 	return "", fmt.Errorf("gravity %q is not known: use centre, north, northeast, east, southeast, south, southwest, west, northwest or smart", text)

@@ -2,7 +2,6 @@ package imageops
 
 import (
 	"cmp"
-	"image"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
@@ -12,24 +11,40 @@ type target struct {
 	Version
 	layout
 	marks []mark
+
+	recipe   *Version // As it was given.
+	original *Info
+	frames   int
 }
 
-func (i Info) plan(versions []Version) ([]target, error) {
+func (i *Info) plan(versions []Version) ([]target, error) {
 	targets := make([]target, len(versions))
-	for n, v := range versions {
-		if err := v.Validate(); err != nil {
+	for n := range versions {
+		if err := versions[n].Validate(); err != nil {
 			return nil, err
 		}
-		v.Format = cmp.Or(v.Format, i.Format.web())
-		targets[n] = v.target(image.Pt(i.Width, i.Height), stayCentred)
-		w, h := targets[n].canvas.X, targets[n].canvas.Y
-		if max(w, h) > v.Format.maxSide() || int64(w)*int64(h) > max(maxOutputPixels, int64(i.Width)*int64(i.Height)) {
-			return nil, errorf(TooLarge, "the image is %dx%d, so %s would be %dx%d, which is too large: bound both sides, or use limit",
-				i.Width, i.Height, v.Resize, w, h)
+		t := i.target(&versions[n], stayCentred)
+		if t.missed {
+			return nil, errorf(BadCrop, "the image is %dx%d, and a version's crop lies outside it: give the box on the picture as it is displayed", i.Width, i.Height)
 		}
+		if err := i.limits.checkTarget(*i, t); err != nil {
+			return nil, err
+		}
+		targets[n] = t
 	}
 	return targets, nil
 }
+
+func (i *Info) target(v *Version, findSubject subjectFinder) target {
+	t := v.target(i.size(), findSubject)
+	t.Format, t.recipe, t.original, t.frames = cmp.Or(v.Format, i.Format.web()), v, i, 1
+	if !v.Still && (t.Format == GIF || t.Format == WebP) {
+		t.frames = i.Frames
+	}
+	return t
+}
+
+func (t target) animated() bool { return t.frames > 1 }
 
 // staysPlanar reports whether planes of the model can go to the encoder with no step through RGB.
 func (t target) staysPlanar(model raster.Model) bool {

@@ -16,6 +16,8 @@ type Length struct {
 	Unit  Unit
 }
 
+const maxLength = 1e9
+
 // Unit says what a Length counts.
 type Unit string
 
@@ -53,7 +55,7 @@ func parseLength(text string) (l Length, ok bool) {
 	}
 	var err error
 	l.Value, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return l, err == nil && math.Abs(l.Value) < 1e9
+	return l, err == nil && math.Abs(l.Value) < maxLength
 }
 
 // parseLengths reads n lengths, apart by commas or spaces, and perhaps in brackets as a database prints them.

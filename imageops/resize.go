@@ -61,7 +61,7 @@ func parseResize(text string) (Resize, error) {
 	if parts := percentResize.FindStringSubmatch(plain); parts != nil {
 		if percent, err := strconv.ParseFloat(parts[1], 64); err == nil {
 			r := Resize{Mode: Scale, Percent: percent}
-			return r, r.validate(text)
+			return r, r.validate()
 		}
 	}
 	return Resize{}, fmt.Errorf("resize %q is not understood: write fit, limit, fill, thumbnail or pad, then a size, as in fill:600x400; "+
@@ -94,16 +94,18 @@ func parseBox(text string, mode Mode, width, height string) (Resize, error) {
 		sides[i] = side
 	}
 	r := Resize{Mode: mode, Width: sides[0], Height: sides[1]}
-	return r, r.validate(text)
+	return r, r.validate()
 }
 
-func (r Resize) validate(text string) error {
+func (r Resize) validate() error {
 	short, long := min(r.Width, r.Height), max(r.Width, r.Height)
 	area := int64(short) * int64(long)
 	switch r.Mode {
+	case "":
+		return nil
 	case Scale:
-		if r.Percent <= 0 || r.Percent > maxPercent {
-			return fmt.Errorf("resize %q must be above 0%% and at most %d%%", text, maxPercent)
+		if !(r.Percent > 0 && r.Percent <= maxPercent) {
+			return fmt.Errorf("resize %q must be above 0%% and at most %d%%", r, maxPercent)
 		}
 		return nil
 	case Limit:
@@ -114,14 +116,16 @@ func (r Resize) validate(text string) error {
 	case Cover, Stretch:
 	case Fill, Thumbnail, Pad:
 		if short == 0 {
-			return fmt.Errorf("resize %q needs a width and a height, as in %s:600x400", text, r.Mode)
+			return fmt.Errorf("resize %q needs a width and a height, as in %s:600x400", r, r.Mode)
 		}
+	default:
+		return fmt.Errorf("resize %q has an unknown mode", r)
 	}
 	switch {
-	case long == 0:
-		return fmt.Errorf("resize %q needs a width or a height from 1 to %d pixels", text, maxSide)
+	case short < 0 || long == 0 || long > maxSide:
+		return fmt.Errorf("resize %q needs a width or a height from 1 to %d pixels", r, maxSide)
 	case area > maxOutputPixels:
-		return fmt.Errorf("resize %q is over %d megapixels: choose a smaller size", text, maxOutputPixels/1_000_000)
+		return fmt.Errorf("resize %q is over %d megapixels: choose a smaller size", r, maxOutputPixels/1_000_000)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -87,18 +88,16 @@ func (v Version) Fingerprint() string {
 	return strings.Join(parts, ",")
 }
 
-// Validate checks that the options go together, and holds fields that were assigned directly to what Set accepts.
+// Validate checks that the options go together, and that fields which were assigned directly are in range.
+// It runs for every image, so it allocates nothing.
 func (v Version) Validate() error {
-	table, scratch := options(), new(Version)
 	for step, ancestors := &v, 0; step != nil; step, ancestors = step.From, ancestors+1 {
-		for _, o := range table {
-			if text := o.text(step); text != "" {
-				if err := o.set(scratch, text); err != nil {
-					return err
-				}
-			}
+		if err := step.Resize.validate(); err != nil {
+			return err
 		}
-		switch {
+		switch option := step.outOfRange(); {
+		case option != "":
+			return fmt.Errorf("the version's %s is out of range", option)
 		case ancestors > maxAncestors:
 			return fmt.Errorf("from leads through more than %d versions, or in a circle", maxAncestors)
 		case step.Watermark.picture == nil && step.Watermark != Watermark{}:
@@ -108,6 +107,30 @@ func (v Version) Validate() error {
 		}
 	}
 	return nil
+}
+
+// outOfRange names an option whose field holds what Set would not give it.
+func (v *Version) outOfRange() string {
+	within := func(n, most float64) bool { return n >= 0 && n <= most }
+	switch w := &v.Watermark; {
+	case !v.Gravity.isDirection() && v.Gravity != Smart:
+		return "gravity"
+	case v.Format != "" && !v.Format.writable():
+		return "format"
+	case v.Quality < 0 || v.Quality > 100:
+		return "quality"
+	case v.Chroma != Chroma420 && v.Chroma != Chroma422 && v.Chroma != Chroma444:
+		return "chroma"
+	case v.MaxBytes < 0:
+		return "max_bytes"
+	case !within(math.Abs(v.Focus.X.Value+v.Focus.Y.Value), 2*maxLength):
+		return "focus"
+	case !within(v.Blur, maxSigma) || !within(v.Sharpen, maxSigma):
+		return "blur or sharpen"
+	case !w.Position.isDirection() && w.Position != Middle, !within(w.Scale, 1), !within(w.Opacity, 1), !within(w.Margin.Value, maxLength):
+		return "watermark"
+	}
+	return ""
 }
 
 func (v Version) quality() int { return cmp.Or(v.Quality, v.Format.defaultQuality()) }

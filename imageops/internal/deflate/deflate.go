@@ -25,7 +25,7 @@ type Level int32
 const (
 	Quick    Level = 3
 	Normal   Level = 6
-	Smallest Level = 12
+	Smallest Level = 10
 )
 
 // Memory bounds the working memory at a level.

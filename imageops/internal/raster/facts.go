@@ -20,6 +20,9 @@ type Facts struct {
 	Palette   int         // The number of colours, where the file has a palette.
 }
 
+// Describe lets a header that embeds Facts give them up through an interface.
+func (f Facts) Describe() Facts { return f }
+
 // Metadata holds the blocks in which a file may name its author. They point into the file.
 type Metadata struct {
 	EXIF, XMP, IPTC   []byte

@@ -38,6 +38,12 @@ func (a *Arena) Scratch() *Arena { return &Arena{Pool: a.Pool} }
 // Bounds is the size of the first plane, which is the finest.
 func (img *Image) Bounds() image.Rectangle { return image.Rect(0, 0, img.Planes[0].W, img.Planes[0].H) }
 
+// Cell is the number of pixels, each way, to a sample of one of the picture's planes.
+func (img *Image) Cell(p Plane) image.Point {
+	first := img.Planes[0]
+	return image.Pt((first.W+p.W-1)/p.W, (first.H+p.H-1)/p.H)
+}
+
 // Rows appends row y of every plane to rows[:0].
 func (img *Image) Rows(rows [][]byte, y int) [][]byte {
 	rows = rows[:0]

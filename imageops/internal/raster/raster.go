@@ -9,7 +9,10 @@ const Block = 32
 // Box is a rectangle whose edges may lie between pixels.
 type Box struct{ X, Y, W, H float64 }
 
-// Intersect is the part that two boxes share. A side of it is not positive if they share none.
+// Empty reports whether the box has no area.
+func (b Box) Empty() bool { return b.W <= 0 || b.H <= 0 }
+
+// Intersect is the part that two boxes share.
 func (b Box) Intersect(o Box) Box {
 	x, y := max(b.X, o.X), max(b.Y, o.Y)
 	return Box{x, y, min(b.X+b.W, o.X+o.W) - x, min(b.Y+b.H, o.Y+o.H) - y}
