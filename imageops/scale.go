@@ -22,23 +22,28 @@ const (
 func (i Info) request(targets []target) raster.Request {
 	need := raster.Request{Shrink: math.Inf(1), ChromaShrink: math.Inf(1)}
 	left, top, right, bottom := math.Inf(1), math.Inf(1), 0.0, 0.0
-	lossless := false
+	exact := false
 	for _, t := range targets {
 		cellW, cellH := t.chromaCell(raster.YCbCr)
 		need.Shrink = min(need.Shrink, t.shrink())
 		need.ChromaShrink = min(need.ChromaShrink, t.chromaShrink())
 		need.Quality = max(need.Quality, t.quality())
-		lossless = lossless || t.Format != JPEG
+		exact = exact || !t.hidesFaintErrors()
 		marginX := filterReach * max(float64(cellW)*t.crop.W/float64(t.picture.Dx()), coarsestSample)
 		marginY := filterReach * max(float64(cellH)*t.crop.H/float64(t.picture.Dy()), coarsestSample)
 		left, right = min(left, t.crop.X-marginX), max(right, t.crop.X+t.crop.W+marginX)
 		top, bottom = min(top, t.crop.Y-marginY), max(bottom, t.crop.Y+t.crop.H+marginY)
 	}
-	if lossless {
+	if exact {
 		need.Quality = 0
 	}
 	need.Region = i.orientation.Store(raster.Box{X: left, Y: top, W: right - left, H: bottom - top}, i.Width, i.Height)
 	return need
+}
+
+// hidesFaintErrors reports whether the target is rounded about as a JPEG of its quality is, and not sharpened.
+func (t target) hidesFaintErrors() bool {
+	return t.Sharpen == 0 && (t.Format == JPEG || (t.Format == WebP || t.Format == AVIF) && !t.Lossless)
 }
 
 // chromaShrink is how many of the original's pixels a decoded sample of chroma may cover.
