@@ -36,11 +36,13 @@ func (h *Header) Memory(need raster.Request) int64 {
 
 // Decode gives the stored planes, each reduced and cut to the rows that are needed.
 func (h *Header) Decode(ctx context.Context, data []byte, need raster.Request, arena *raster.Arena) (*raster.Image, error) {
-	data = withoutZeroTail(data)
-	j := job{c: new(C.turbo_job)}
+	return newJob().decode(ctx, h, withoutZeroTail(data), need, arena)
+}
+
+func (j *job) decode(ctx context.Context, h *Header, data []byte, need raster.Request, arena *raster.Arena) (*raster.Image, error) {
 	defer j.pins.Unpin()
 	spans := []span{{0, len(data)}}
-	if err := j.decode(ctx, data, spans, nil); err != nil {
+	if err := j.read(ctx, data, spans, nil); err != nil {
 		return nil, err
 	}
 	img := &raster.Image{Model: modelOf(j.c.space)}
@@ -68,7 +70,7 @@ func (h *Header) Decode(ctx context.Context, data []byte, need raster.Request, a
 	if h.progressive {
 		spans = l.neededSpans(data, need.Quality)
 	}
-	return img, j.decode(ctx, data, spans, cLayout)
+	return img, j.read(ctx, data, spans, cLayout)
 }
 
 func (j *job) lendCoefficients(array *C.struct_jvirt_barray_control, across, down int, arena *raster.Arena) {
@@ -85,7 +87,8 @@ func (j *job) lendCoefficients(array *C.struct_jvirt_barray_control, across, dow
 	array.rows, array.blocks_across, array.blocks_down = &rows[0], C.JDIMENSION(across), C.JDIMENSION(down)
 }
 
-func (j *job) decode(ctx context.Context, data []byte, spans []span, layout *C.turbo_layout) error {
+// read only parses the header if layout is nil.
+func (j *job) read(ctx context.Context, data []byte, spans []span, layout *C.turbo_layout) error {
 	cSpans := make([]C.turbo_span, len(spans))
 	for i, s := range spans {
 		cSpans[i] = C.turbo_span{start: C.size_t(s.start), end: C.size_t(s.end)}

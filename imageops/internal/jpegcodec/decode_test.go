@@ -145,6 +145,18 @@ func TestScansAreSkippedOnlyWhereTheyCannotShow(t *testing.T) {
 	}
 }
 
+func TestTheLibraryStopsAtTheCancelledFlag(t *testing.T) {
+	for _, progressive := range []bool{false, true} {
+		file := encoded(t, picture(raster.Gray, 16, 16, Chroma420, 0), Options{Quality: 80, Progressive: progressive})
+		h, _ := ReadHeader(file)
+		j := newJob()
+		j.c.cancelled = 1
+		if _, err := j.decode(t.Context(), h, file, raster.Request{}, newArena()); err == nil {
+			t.Errorf("progressive %v: the picture was decoded", progressive)
+		}
+	}
+}
+
 // FuzzDecode looks for crashes where Go's reading of a file and the library's part ways.
 func FuzzDecode(f *testing.F) {
 	img := picture(raster.YCbCr, 24, 40, Chroma420, 20)

@@ -28,7 +28,8 @@ func EncodeRGBA(ctx context.Context, img *image.RGBA, options Options, arena *ra
 }
 
 func encode(ctx context.Context, space C.J_COLOR_SPACE, components C.int, planes []raster.Plane, options Options, arena *raster.Arena) ([]byte, error) {
-	j := job{c: &C.turbo_job{space: space, components: components}}
+	j := newJob()
+	j.c.space, j.c.components = space, components
 	defer j.pins.Unpin()
 	for i, plane := range planes {
 		j.attach(i, plane)

@@ -33,6 +33,8 @@ type job struct {
 	pins runtime.Pinner
 }
 
+func newJob() *job { return &job{c: new(C.turbo_job)} }
+
 func (j *job) attach(i int, plane raster.Plane) {
 	j.pins.Pin(&plane.Pix[0])
 	p := &j.c.planes[i]
