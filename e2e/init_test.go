@@ -191,6 +191,14 @@ func TestInitLooksPastLargeFolders(t *testing.T) {
 	s.run(0, "init", "--from", "store").says("large: limit:60x48", "thumb: fill:20x20", "only the usual version names were tried")
 }
 
+func TestInitManagesWithAnOldCopyOfTheFiles(t *testing.T) {
+	t.Parallel()
+	s, put := newFolderSite(t)
+	s.seed(carrierWaveApp(), put)
+	s.sql("INSERT INTO product_images SELECT generate_series(7, 6000), 'new.jpg'")
+	s.run(0, "init", "--from", "store").says("CarrierWave", "large: limit:60x48", "rests on older rows")
+}
+
 func TestInitManagesWithoutListing(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 0)

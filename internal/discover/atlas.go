@@ -4,9 +4,11 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/storage"
 )
 
@@ -32,6 +34,8 @@ var (
 type atlas struct {
 	// shapes are folders with placeholders for their ids, such as "uploads/photo/{id}/".
 	shapes []string
+	// ids has the first few ids that were seen in each shape of folder.
+	ids map[string][]string
 	// example is the key of an image, if there is one.
 	example  string
 	unlisted bool
@@ -39,7 +43,7 @@ type atlas struct {
 
 // chart hops through a store's listing. It returns an atlas even with an error.
 func chart(ctx context.Context, store storage.Store) (*atlas, error) {
-	a := &atlas{}
+	a := &atlas{ids: map[string][]string{}}
 	after := ""
 	for range mostHops {
 		page, err := store.List(ctx, after, hopSize)
@@ -65,9 +69,37 @@ func (a *atlas) add(key string) {
 		a.example = key
 	}
 	// A template cannot hold a brace, and a hundred kinds of folder are more than an application has.
-	if shape := shapeOf(key); !strings.ContainsAny(folderOf(key), "{}") && len(a.shapes) < mostHops && !slices.Contains(a.shapes, shape) {
+	shape := shapeOf(key)
+	if !strings.ContainsAny(folderOf(key), "{}") && len(a.shapes) < mostHops && !slices.Contains(a.shapes, shape) {
 		a.shapes = append(a.shapes, shape)
 	}
+	if id, seen := idIn(key), a.ids[shape]; id != "" && len(seen) < sampledRows && !slices.Contains(seen, id) {
+		a.ids[shape] = append(seen, id)
+	}
+}
+
+// idIn returns the id that a key's folders hold, or "".
+func idIn(key string) string {
+	if digits := partition.FindString(folderOf(key)); digits != "" {
+		return strings.TrimLeft(strings.ReplaceAll(digits, "/", ""), "0")
+	}
+	for folder := range strings.SplitSeq(folderOf(key), "/") {
+		if idLike.MatchString(folder) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// idsOf lists the ids that were seen and that a column of one kind can hold.
+func (a *atlas) idsOf(kind db.IDKind) (all []string) {
+	for _, ids := range a.ids {
+		all = append(all, ids...)
+	}
+	return slices.DeleteFunc(all, func(id string) bool {
+		_, err := strconv.ParseInt(id, 10, 32) // Any integer column from int4 up holds these.
+		return (kind == db.IntegerID && err != nil) || (kind == db.UUID && !strings.Contains(id, "-"))
+	})
 }
 
 // prefixes lists every folder, from the root down, that has no id above it.

@@ -54,12 +54,7 @@ func (c column) holds(files layout.Files) bool {
 }
 
 // findColumns returns one column or more, the largest first.
-func findColumns(ctx context.Context, options Options) ([]column, error) {
-	postgres, err := db.Connect(ctx, options.Postgres, db.Options{Patience: patience, Log: options.Log})
-	if err != nil {
-		return nil, err
-	}
-	defer postgres.Close()
+func findColumns(ctx context.Context, postgres *db.Postgres, options Options) ([]column, error) {
 	tables, err := postgres.Tables(ctx)
 	if err != nil {
 		return nil, err
@@ -138,4 +133,18 @@ func columnsOf(ctx context.Context, postgres *db.Postgres, search db.Search) ([]
 		}
 	}
 	return columns, nil
+}
+
+// charted returns the column with, for its rows, those whose ids were seen among the files.
+func (c column) charted(ctx context.Context, postgres *db.Postgres, a *atlas) (column, error) {
+	rows, err := postgres.Select(ctx, db.Selection{Table: c.table.Name, ID: c.table.ID, File: c.name})
+	if err == nil {
+		c.rows, err = rows.Lookup(ctx, a.idsOf(rows.IDKind()))
+	}
+	if _, unfit := errors.AsType[*db.SetupError](err); unfit {
+		err = nil // The files' ids are of another type than this table's.
+	}
+	c.rows = slices.DeleteFunc(c.rows, func(row db.Row) bool { return row.File == "" })
+	c.rows = c.rows[:min(len(c.rows), sampledRows)]
+	return c, err
 }

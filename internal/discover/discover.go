@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/storage"
 )
 
@@ -49,9 +50,10 @@ type Findings struct {
 type Attachment struct {
 	column
 	// guess is nil if no guess at the keys led to a file.
-	guess     *guess
-	originals []original
-	versions  []*version
+	guess       *guess
+	originals   []original
+	versions    []*version
+	lacksNewest bool
 }
 
 // Table is the attachment's table, as SQL spells it.
@@ -98,7 +100,12 @@ func Explore(ctx context.Context, options Options) (_ *Findings, err error) {
 }
 
 func (e *explorer) explore(ctx context.Context, options Options, findings *Findings) error {
-	columns, err := findColumns(ctx, options)
+	postgres, err := db.Connect(ctx, options.Postgres, db.Options{Patience: patience, Log: options.Log})
+	if err != nil {
+		return err
+	}
+	defer postgres.Close()
+	columns, err := findColumns(ctx, postgres, options)
 	if err != nil {
 		return err
 	}
@@ -114,8 +121,8 @@ func (e *explorer) explore(ctx context.Context, options Options, findings *Findi
 	}
 	var found, lost []*Attachment
 	for _, c := range columns {
-		a := &Attachment{column: c}
-		if err := e.locate(ctx, a); err != nil {
+		a, err := e.attachment(ctx, postgres, c)
+		if err != nil {
 			return err
 		}
 		if a.guess == nil {
@@ -135,6 +142,24 @@ func (e *explorer) explore(ctx context.Context, options Options, findings *Findi
 	})
 	findings.Attachment, findings.Others = found[0], found[1:]
 	return e.study(ctx, findings)
+}
+
+// attachment looks for the files of a column's newest rows, and else for the rows of
+// the files that were seen, since a copy of the files may be older than the database.
+func (e *explorer) attachment(ctx context.Context, postgres *db.Postgres, c column) (*Attachment, error) {
+	newest := &Attachment{column: c}
+	if err := e.locate(ctx, newest); err != nil || newest.guess != nil {
+		return newest, err
+	}
+	older := &Attachment{lacksNewest: true}
+	var err error
+	if older.column, err = c.charted(ctx, postgres, e.atlas); err == nil {
+		err = e.locate(ctx, older)
+	}
+	if older.guess == nil {
+		return newest, err
+	}
+	return older, err
 }
 
 func (e *explorer) explainLost(lost []*Attachment) {
@@ -160,6 +185,9 @@ func (e *explorer) explainLost(lost []*Attachment) {
 // study works out the chosen attachment's versions and upload settings.
 func (e *explorer) study(ctx context.Context, findings *Findings) (err error) {
 	a := findings.Attachment
+	if a.lacksNewest {
+		e.doubt("The newest rows' files were not found, so this rests on older rows. From may be an old copy, or the application's keys may have changed.")
+	}
 	if len(a.originals) < len(a.rows) {
 		e.doubt("Only %d of the %d sampled originals were found. The others are gone, or have keys of another form; plan lists some.", len(a.originals), len(a.rows))
 	}

@@ -36,8 +36,11 @@ func (p *Plan) Facts() []Fact {
 	if p.Originals.Make > 0 {
 		facts = append(facts, Fact{"Time", e.span(), fmt.Sprintf("bound by %s; %.0f ms an original on each of %d workers here; uploads were not timed",
 			e.Bottleneck, e.ProcessMillis, e.ProcessWorkers)})
-		facts = append(facts, Fact{"Bytes", report.Bytes(e.UploadBytes) + " written",
-			fmt.Sprintf("in place of %s, from %s of originals", report.Bytes(e.ReplacedBytes), report.Bytes(e.DownloadBytes))})
+		sources := "from " + report.Bytes(e.DownloadBytes) + " of originals"
+		if e.ReplacedBytes > 0 {
+			sources += ", in place of " + report.Bytes(e.ReplacedBytes)
+		}
+		facts = append(facts, Fact{"Bytes", report.Bytes(e.UploadBytes) + " to write", sources})
 	}
 	if e.Gets+e.Puts+e.Lookups > 0 {
 		requests := fmt.Sprintf("%s GETs, %s PUTs", p.About(e.Gets), p.About(e.Puts))
@@ -93,7 +96,7 @@ func (p *Plan) Basis() string {
 		text = fmt.Sprintf("Looked up %d rows from all over the job, and processed %d of their originals.", p.LookedUp, p.Processed)
 	}
 	if !p.Exact {
-		text += " Counts with ~ are scaled up from these, and a sample can miss what is rare."
+		text += " Time, bytes and counts with ~ are scaled up from these, and a sample can miss what is rare."
 	}
 	if e := p.Estimate; e.RequestDollars > 0 {
 		text += fmt.Sprintf(" Prices assumed (%s): $%g for 1,000 GETs or lookups, $%g for 1,000 PUTs, $%g a GiB out of AWS.",
@@ -192,7 +195,7 @@ func (p *Plan) String() string {
 	list("Conflicts", p.Conflicts.First, p.Conflicts.Count)
 	failures := p.OtherFailures()
 	list("Would fail, in the sample", failures, len(failures))
-	line("\n%s", p.Basis())
+	line("\n%s", strings.ReplaceAll(p.Basis(), ". ", ".\n"))
 	for _, refusal := range p.Refusals {
 		line("\nA run would refuse to start: %s", refusal)
 	}
