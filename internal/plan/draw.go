@@ -11,7 +11,6 @@ import (
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
-	"github.com/reprint/reprint/internal/runner"
 )
 
 // part is a stretch of a run, with the rows that stand for it.
@@ -40,7 +39,7 @@ func (p planner) draw(ctx context.Context, run db.Run, size int) ([]part, error)
 			}
 			parts = append(parts, part{count: int64(len(r.Open)), rows: rows, remake: r.Remake})
 		}
-		rest, err := drawFrom(ctx, p.Source, runner.Rest(r), size, counter(p.options.Log, "counting"))
+		rest, err := drawFrom(ctx, p.Source, r.Rest(), size, counter(p.options.Log, "counting"))
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,7 @@ func (w walker) read(ctx context.Context, r db.Range, pages chan<- page) error {
 			return err
 		}
 	}
-	for rows, err := range catalog.Pages(ctx, w.Source, Rest(r)) {
+	for rows, err := range catalog.Pages(ctx, w.Source, r.Rest()) {
 		if err == nil {
 			err = send(rows, false)
 		}
@@ -132,12 +132,4 @@ func Task(original catalog.Original, done func(pipeline.Result)) pipeline.Task {
 		task.Targets[i] = target.Target
 	}
 	return task
-}
-
-// Rest is the part of a range that lies after its cursor.
-func Rest(r db.Range) db.Span {
-	if r.Cursor != "" {
-		r.Span.From, r.Span.After = "", r.Cursor
-	}
-	return r.Span
 }
