@@ -66,7 +66,7 @@ func TestNoiseSurvivesTheHighestQuality(t *testing.T) {
 }
 
 func TestEncodeRGBAWritesColourAndSegments(t *testing.T) {
-	pixels := newArena().RGBA(21, 13)
+	pixels := image.NewRGBA(image.Rect(0, 0, 21, 13))
 	copy(pixels.Pix, bytes.Repeat([]byte{200, 40, 90, 255}, 21*13))
 	long := bytes.Repeat([]byte("x"), MaxPayload)
 	file, err := EncodeRGBA(t.Context(), pixels, Options{Quality: 90, Segments: []Segment{{1, []byte("first")}, {13, long}}}, newArena())
