@@ -76,8 +76,12 @@ Exit status: 0 all done, 1 stopped by an error, 2 bad flags or job file,
 		a.workerCommand(),
 		a.versionCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	builtIn := map[string]string{"completion": "  reprint completion bash > ~/.local/share/bash-completion/completions/reprint", "help": "  reprint help run"}
 	for _, command := range root.Commands() {
 		command.Flags().SortFlags = false
+		command.Example += builtIn[command.Name()]
 	}
 	return root
 }

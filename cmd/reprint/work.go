@@ -62,7 +62,7 @@ func (w *work) run(ctx context.Context, args []string) (err error) {
 		defer func() { err = cmp.Or(err, server.Close()) }()
 		log.Info("serving metrics", "url", "http://"+server.Address+"/metrics")
 	}
-	if jpeg := imageops.Codecs()[0]; jpeg.Slow {
+	if jpeg := imageops.CoreCodecs()[0]; jpeg.Slow {
 		log.Warn("this build has no libjpeg-turbo and is several times slower; build it with cgo, or use a release")
 	}
 	defer context.AfterFunc(ctx, func() { log.Info("finishing the images under way; interrupt again to stop at once") })()
