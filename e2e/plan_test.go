@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -14,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/jackc/pgx/v5"
 )
 
 // planned is what plan --json prints.
@@ -83,6 +86,13 @@ func (s *site) reader(grants string) string {
 	s.t.Helper()
 	role, password := "reader_"+strings.ToLower(rand.Text()), rand.Text()
 	s.sql(strings.ReplaceAll("CREATE ROLE <role> LOGIN PASSWORD '"+password+"'; ALTER ROLE <role> SET default_transaction_read_only = on; "+grants, "<role>", role))
+	s.t.Cleanup(func() { // A role outlives the test's database.
+		ctx := context.WithoutCancel(s.t.Context())
+		conn, err := pgx.Connect(ctx, s.database)
+		must(s.t, err)
+		_, err = conn.Exec(ctx, "DROP OWNED BY "+role+"; DROP ROLE "+role)
+		must(s.t, errors.Join(err, conn.Close(ctx)))
+	})
 	return s.databaseURL(func(u *url.URL) { u.User = url.UserPassword(role, password) })
 }
 

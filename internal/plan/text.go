@@ -34,8 +34,7 @@ func (p *Plan) Facts() []Fact {
 	facts := []Fact{rows, {"To make", p.About(p.Originals.Make), fmt.Sprintf("originals; %s up to date, %s failing", p.About(p.Originals.Skip), p.About(p.Originals.Fail))}}
 	e := p.Estimate
 	if p.Originals.Make > 0 {
-		facts = append(facts, Fact{"Time", e.span(), fmt.Sprintf("bound by %s; %.0f ms an original on each of %d workers here; uploads were not timed",
-			e.Bottleneck, e.ProcessMillis, e.ProcessWorkers)})
+		facts = append(facts, e.timeFact())
 		sources := "from " + report.Bytes(e.DownloadBytes) + " of originals"
 		if e.ReplacedBytes > 0 {
 			sources += ", in place of " + report.Bytes(e.ReplacedBytes)
@@ -67,12 +66,14 @@ func (p *Plan) About(count int64) string {
 	return "~" + humanize.Comma(int64(math.Round(float64(count)/unit)*unit))
 }
 
-func (e Estimate) span() string {
+// timeFact gives only a floor, since a plan cannot try an upload.
+func (e Estimate) timeFact() Fact {
 	best, pace := report.Duration(seconds(e.SecondsAtBest)), report.Duration(seconds(e.SecondsAtPace))
-	if best == pace {
-		return best
+	detail := fmt.Sprintf("bound by %s; %.0f ms an original on each of %d workers here; uploads were not timed", e.Bottleneck, e.ProcessMillis, e.ProcessWorkers)
+	if pace != best {
+		detail = pace + " at the sample's own pace; " + detail
 	}
-	return best + " to " + pace
+	return Fact{"Time", "at least " + best, detail}
 }
 
 func seconds(n float64) time.Duration { return max(time.Second, time.Duration(n*float64(time.Second))) }
