@@ -56,7 +56,7 @@ func (a album) link(folder string) error {
 		}
 		var data []byte
 		if data, err = os.ReadFile(paths[i]); err == nil {
-			err = os.WriteFile(name, data, 0o600) //nolint:gosec // The name is a number.
+			err = os.WriteFile(name, data, 0o600)
 		}
 	}
 	return err

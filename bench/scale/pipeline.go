@@ -63,7 +63,7 @@ func (s *site) fillAlbum(ctx context.Context, a album) error {
 		return err
 	}
 	for i, path := range files {
-		data, err := os.ReadFile(path) //nolint:gosec // The benchmark's own photographs.
+		data, err := os.ReadFile(path)
 		if files[i] = filepath.Base(path); err == nil {
 			err = s.bucket.Put(ctx, "originals/"+files[i], data)
 		}

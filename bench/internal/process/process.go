@@ -31,7 +31,7 @@ type Process struct {
 
 // Start starts a command, with env added to the environment.
 func Start(ctx context.Context, env []string, command ...string) (*Process, error) {
-	p := &Process{cmd: exec.CommandContext(ctx, command[0], command[1:]...), started: time.Now()} //nolint:gosec // The benchmarks' own commands.
+	p := &Process{cmd: exec.CommandContext(ctx, command[0], command[1:]...), started: time.Now()}
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), &p.stdout, &p.stderr
 	err := p.cmd.Start()
 	p.Process = p.cmd.Process
