@@ -20,6 +20,7 @@ recommends:
   - libde265-0
   - libdav1d7 | libdav1d6
   - libheif1
+  - libheif-plugin-aomenc # Before Debian 13, part of libheif1.
 contents:
   - {src: reprint, dst: /usr/bin/reprint}
   - {src: completions/reprint.bash, dst: /usr/share/bash-completion/completions/reprint}

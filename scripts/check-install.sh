@@ -29,18 +29,28 @@ go build -o "$work/demo" ./internal/samples/demo
 # expect TEXT PART
 expect() { [[ $1 == *"$2"* ]] || fail "Expected \"$2\" in: $1"; }
 
-# run_job PROGRAM makes the versions of a table's images in a bucket, and has ImageMagick measure them.
+# run_job PROGRAM [PARENT_FOLDER] makes the versions of a table's images in a bucket, and has ImageMagick measure them.
 run_job() (
-	cd "$(mktemp -d -p "$work")"
+	cd "$(mktemp -d -p "${2:-$work}")"
+	chmod a+rwx .
 	mkdir bin
 	ln -s "$1" bin/reprint
 	cp -r "$clone/examples" .
 	"$work/demo" s3 >log 2>&1 || fail "The job failed: $(cat log)"
-	cd demo/bucket/uploads/image/file
-	expect "$(identify -format '%m %wx%h, ' 1/{large,card,thumb}_*)" "JPEG 1200x800, JPEG 600x400, JPEG 200x150"
-	for row in *; do
+	local rows=demo/bucket/uploads/image/file
+	expect "$(identify -format '%m %wx%h, ' $rows/1/{large,card,thumb}_*)" "JPEG 1200x800, JPEG 600x400, JPEG 200x150"
+	for row in "$rows"/*; do
 		expect "$(identify -format '%wx%h, ' "$row"/{card,thumb}_*)" "600x400, 200x150"
 	done
+
+	# Which codec serves these formats depends on the build and on the system.
+	mkdir first
+	cp $rows/1/thumb_* first/a.jpg
+	{
+		bin/reprint run --from first --to second --size webp=fill:96x64,format=webp --size avif=fill:96x64,format=avif &&
+			bin/reprint run --from second --to third --size back=fit:48x48,format=jpeg
+	} >log 2>&1 || fail "A job with WebP and AVIF failed: $(cat log)"
+	expect "$(identify -format '%m %wx%h, ' third/*)" "JPEG 48x32, JPEG 48x32"
 )
 
 # check_release PROGRAM LICENCES BASH_COMPLETION ZSH_COMPLETION FISH_COMPLETION
@@ -110,23 +120,23 @@ check_bare() {
 	build_release
 	local root=$work/root
 	unshare --mount debootstrap --variant=minbase "${SUITE:-bookworm}" "$root" >"$work/log" 2>&1 || fail "$(tail "$work/log")"
-	cp -r examples "$release.deb" "$root"
+	cp "$release.deb" "$root"
 	cat >"$work/in-root" <<-EOF
 		#!/bin/sh
-		exec chroot --userspec=65532:65532 "$root" env PATH=/opt:/usr/bin TMPDIR=/tmp HOME=/tmp reprint "\$@"
+		exec chroot --userspec=65532:65532 "$root" env --chdir="\${PWD#$root}" PATH=/opt:/usr/bin TMPDIR=/tmp HOME=/tmp reprint "\$@"
 	EOF
 	chmod +x "$work/in-root"
 
 	tar -xzf "$release.tar.gz" -C "$root/opt" --strip-components=1
-	"$work/in-root" version
-	run_job "$work/in-root"
+	(cd "$root/tmp" && "$work/in-root" version)
+	run_job "$work/in-root" "$root/tmp"
 
 	rm "$root/opt/reprint"
 	chroot "$root" env TMPDIR=/tmp DEBIAN_FRONTEND=noninteractive sh -c 'apt-get update && apt-get install --yes /*.deb' \
 		>"$work/log" 2>&1 || fail "$(tail "$work/log")"
-	"$work/in-root" version | tee "$work/log"
+	(cd "$root/tmp" && "$work/in-root" version) | tee "$work/log"
 	! grep -q slower "$work/log" || fail "The package's recommendations leave a slower codec in use."
-	run_job "$work/in-root"
+	run_job "$work/in-root" "$root/tmp"
 }
 
 for way; do
