@@ -121,9 +121,10 @@ check_bare() {
 	local root=$work/root
 	unshare --mount debootstrap --variant=minbase "${SUITE:-bookworm}" "$root" >"$work/log" 2>&1 || fail "$(tail "$work/log")"
 	cp "$release.deb" "$root"
+	# AWS_CA_BUNDLE would name a file outside the root.
 	cat >"$work/in-root" <<-EOF
 		#!/bin/sh
-		exec chroot --userspec=65532:65532 "$root" env --chdir="\${PWD#$root}" PATH=/opt:/usr/bin TMPDIR=/tmp HOME=/tmp reprint "\$@"
+		exec chroot --userspec=65532:65532 "$root" env --unset=AWS_CA_BUNDLE --chdir="\${PWD#$root}" PATH=/opt:/usr/bin TMPDIR=/tmp HOME=/tmp reprint "\$@"
 	EOF
 	chmod +x "$work/in-root"
 
