@@ -14,6 +14,8 @@ type benchCase struct {
 	peers        []peer
 }
 
+func (c benchCase) programs() []peer { return append([]peer{reprint, api}, c.peers...) }
+
 // listingRecipe adds options to each size.
 func listingRecipe(options string) []string {
 	return []string{"large=limit:1200x900" + options, "card=fill:600x400" + options, "thumb=fill:200x150" + options}

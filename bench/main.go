@@ -128,10 +128,7 @@ func (s settings) runCase(ctx context.Context, c benchCase) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	programs := append([]peer{reprint}, c.peers...)
-	if s.breadth {
-		programs = append(programs, api)
-	}
+	programs := c.programs()
 	// Programs take turns, so that a change in the machine's speed touches them all.
 	runs := make(map[peer][]result)
 	for round := range max(s.runs, 1) {

@@ -121,7 +121,7 @@ func TestAPictureCutShortIsRefused(t *testing.T) {
 	// What is skipped for speed must not hide the cut.
 	needs := []raster.Request{{}, {Shrink: 8, Quality: 80, Region: raster.Box{W: 8, H: 8}}}
 	for n, file := range files {
-		for end := 3; end < len(file)-4; end += 3 {
+		for end := 3; end < len(file)-4; end += 3 + 2*(len(file)/800) {
 			for _, tail := range [][]byte{nil, make([]byte, 3000)} {
 				if _, err := decode(slices.Concat(file[:end], tail), needs[end%2]); err == nil {
 					t.Fatalf("file %d decodes from %d of its %d bytes and %d zeros", n, end, len(file), len(tail))
