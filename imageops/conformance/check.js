@@ -1,6 +1,6 @@
 // Runs reprint on a folder of test images, and compares each version with sharp's.
 // Usage: node check.js REPRINT IMAGES [SHEET.png]
-// npm's sharp reads neither HEIC nor BMP, so ImageMagick's convert first turns those into PNG.
+// npm's sharp reads no HEIC, BMP or animated AVIF, so ImageMagick's convert first turns those into PNG.
 import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,13 +25,21 @@ function pixelsOf(file) {
 
 /**
  * @param {string} path of an original
+ * @returns {Buffer | string} what sharp can read
+ */
+function readable(path) {
+  if (!/\.(hei[cf]|bmp)$|animated.*\.avif$/i.test(path)) return path;
+  const flags = ["-define", "bmp:ignore-filesize=true", `${path}[0]`, "-depth", "8", "-quality", "1", "png:-"];
+  return execFileSync("convert", flags, { maxBuffer: 1 << 30 });
+}
+
+/**
+ * @param {Buffer | string} input from readable
  * @param {"png" | "jpeg"} format
  * @returns {Promise<{file: Buffer, allowed: number}>}
  */
-async function judge(path, format) {
-  const converted = /\.(hei[cf]|bmp)$/i.test(path);
-  const input = converted ? execFileSync("convert", [path, "-depth", "8", "-quality", "10", "png:-"], { maxBuffer: 1 << 30 }) : path;
-  const original = sharp(input, { autoOrient: !converted, failOn: "none" });
+async function judge(input, format) {
+  const original = sharp(input, { autoOrient: typeof input === "string", failOn: "none" });
   const { space, autoOrient: shown } = await original.metadata();
   const scale = Math.min(side / shown.width, side / shown.height, 1);
   const [width, height] = [shown.width, shown.height].map((n) => Math.max(Math.round(n * scale), 1));
@@ -84,11 +92,12 @@ for (const failure of JSON.parse(execFileSync(reprint, ["failures", "--json", ..
 }
 const results = [];
 for (const [n, path] of originals.entries()) {
+  const input = readable(path);
   for (const format of Object.keys(formats)) {
     const version = join(to, `${format}_${n}.${format === "png" ? "png" : "jpg"}`);
     if (!existsSync(version)) continue;
     const name = relative(images, path);
-    const wanted = await judge(path, format).catch((error) => console.log(`unjudged ${name}: ${error.message.split("\n")[0]}`));
+    const wanted = await judge(input, format).catch((error) => console.log(`unjudged ${name}: ${error.message.split("\n")[0]}`));
     if (!wanted) continue;
     results.push({ name, format, version, allowed: wanted.allowed, error: meanError(await pixelsOf(version), await pixelsOf(wanted.file)) });
   }
