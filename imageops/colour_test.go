@@ -37,6 +37,10 @@ func profileOf(colorants ...float64) []byte {
 	return append(profile, slices.Concat(tags...)...)
 }
 
+func sRGB() []byte {
+	return profileOf(0.43607, 0.22249, 0.01392, 0.38515, 0.71687, 0.09708, 0.14307, 0.06061, 0.71410)
+}
+
 func displayP3() []byte {
 	return profileOf(0.51512, 0.24120, -0.00105, 0.29198, 0.69225, 0.04189, 0.15710, 0.06657, 0.78407)
 }
@@ -72,7 +76,7 @@ func TestConvertingByCellsMatchesConvertingByPixels(t *testing.T) {
 
 func TestAnSRGBProfileChangesNothing(t *testing.T) {
 	plain := asJPEG(scene(64, 48))
-	tagged := withProfile(plain, profileOf(0.43607, 0.22249, 0.01392, 0.38515, 0.71687, 0.09708, 0.14307, 0.06061, 0.71410))
+	tagged := withProfile(plain, sRGB())
 	if !bytes.Equal(process(t, tagged, Version{}).Data, process(t, plain, Version{}).Data) {
 		t.Error("the version differs from the untagged picture's")
 	}
