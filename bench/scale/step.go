@@ -76,7 +76,7 @@ func verifyAll(ctx context.Context, j *job.Job, store storage.Store) (int64, err
 	if err != nil {
 		return 0, err
 	}
-	result, err := verify.Run(ctx, c, verify.Options{Found: func(verify.Problem) {}, Checked: func(verify.Result) {}})
+	result, err := verify.Run(ctx, c, verify.Options{Found: func(verify.Problem) {}, Log: slog.Default()})
 	return result.Originals, errors.Join(err, c.Close())
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // tuningTime includes the time that the pools take to find their size.
-const tuningTime = 5 * time.Second
+const tuningTime = 8 * time.Second
 
 // tuning sweeps fixed pools beside the self-tuned ones. Images are tiny, so that the transfers decide.
 func tuning(rounds int) func(context.Context, *site, *table) error {

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"golang.org/x/time/rate"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
@@ -64,11 +62,7 @@ func (a *app) verify(ctx context.Context, j *job.Job, options verify.Options, as
 			listed = append(listed, p)
 		}
 	}
-	lines := rate.Sometimes{Interval: 5 * time.Second}
-	lines.Do(func() {}) // The first line waits its turn too.
-	options.Checked = func(now verify.Result) {
-		lines.Do(func() { a.display.Log.Info("verifying", "originals", now.Originals, "problems", now.Problems) })
-	}
+	options.Log = a.display.Log
 	if result, err = verify.Run(ctx, c, options); err != nil || !asJSON {
 		return result, err
 	}

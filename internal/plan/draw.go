@@ -39,7 +39,7 @@ func (p planner) draw(ctx context.Context, run db.Run, size int) ([]part, error)
 			}
 			parts = append(parts, part{count: int64(len(r.Open)), rows: rows, remake: r.Remake})
 		}
-		rest, err := drawFrom(ctx, p.Source, r.Rest(), size, counter(p.options.Log, "counting"))
+		rest, err := drawFrom(ctx, p.Source, r.Rest(), size, catalog.LogRows(p.options.Log, "counting"))
 		if err != nil {
 			return nil, err
 		}

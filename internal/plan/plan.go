@@ -6,10 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
@@ -99,7 +95,7 @@ type planner struct {
 
 // Make plans the run that the options describe.
 func Make(ctx context.Context, c *catalog.Catalog, options Options) (_ *Plan, err error) {
-	outlook, err := runner.Look(ctx, c, options.Options, counter(options.Log, "checking keys for conflicts"))
+	outlook, err := runner.Look(ctx, c, options.Options, catalog.LogRows(options.Log, "checking keys for conflicts"))
 	if err != nil {
 		return nil, err
 	}
@@ -188,11 +184,4 @@ func (p planner) checkSettings(ctx context.Context, plan *Plan, samples []*Sampl
 		plan.Dropped = append(plan.Dropped, Dropped(setting))
 	}
 	return nil
-}
-
-// counter returns a function that logs a count of rows every few seconds.
-func counter(log *slog.Logger, doing string) func(rows int64) {
-	lines := &rate.Sometimes{Interval: 5 * time.Second}
-	lines.Do(func() {}) // The first line waits its turn too.
-	return func(rows int64) { lines.Do(func() { log.Info(doing, "rows", rows) }) }
 }

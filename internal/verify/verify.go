@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
@@ -24,9 +25,9 @@ type Options struct {
 	runner.Narrowing
 	// Deep downloads and decodes each version, and holds its size to what its original calls for.
 	Deep bool
-	// Found is called for each problem, and Checked after each page, from the caller's goroutine.
-	Found   func(Problem)
-	Checked func(Result)
+	// Found is called for each problem, from the caller's goroutine.
+	Found func(Problem)
+	Log   *slog.Logger
 }
 
 // Problem is a version that is not as it should be. Key is the original's if Version is empty.
@@ -66,7 +67,7 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 		if err != nil && !errors.Is(err, db.ErrNoState) {
 			return Result{}, err
 		}
-		checker, err := conflict.Open(ctx, c, state, func(int64) {})
+		checker, err := conflict.Open(ctx, c, state, catalog.LogRows(options.Log, "telling originals from versions"))
 		if err != nil {
 			return Result{}, err
 		}
@@ -77,7 +78,7 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	v := &verifier{catalog: c, options: options}
+	v, checked := &verifier{catalog: c, options: options}, catalog.LogRows(options.Log, "verifying")
 	for rows, err := range catalog.Pages(ctx, source, span) {
 		if err == nil {
 			err = v.page(ctx, c.Expand(rows, versions))
@@ -85,7 +86,7 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 		if err != nil {
 			return v.result, cmp.Or(ctx.Err(), err)
 		}
-		options.Checked(v.result)
+		checked(v.result.Originals)
 	}
 	return v.result, nil
 }
