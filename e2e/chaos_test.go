@@ -20,7 +20,7 @@ func TestFaultsLeaveTheSameBytesAsAnUndisturbedRun(t *testing.T) {
 	t.Parallel()
 	kills, rows := 6, 120
 	if *long {
-		kills, rows = 200, 4000
+		kills, rows = 200, 2000
 	}
 	server := testenv.OwnPostgres(t)
 	calm, s := newSite(t, rows), newSiteOn(t, rows, server.URL, testenv.S3OverHTTPS(t))

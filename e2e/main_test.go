@@ -3,12 +3,15 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
+	"strconv"
 	"testing"
 )
 
@@ -16,6 +19,10 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so more of them fit than there are CPUs. The command line still overrides this.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))); err != nil {
+		log.Fatal(err)
+	}
 	dir, err := os.MkdirTemp("", "reprint-e2e")
 	if err != nil {
 		log.Fatal(err)
