@@ -38,12 +38,15 @@ func TestFaultsLeaveTheSameBytesAsAnUndisturbedRun(t *testing.T) {
 		if kill%4 != 3 { // The others may die as they start or resume.
 			p.await("upload", func() bool { return s.proxy.Total(http.MethodPut) > uploaded })
 		}
-		switch kill % 50 {
+		// A run refuses to start without its servers, so these come once it has.
+		switch kill % 48 {
 		case 1:
+			p.awaitLog("resuming")
 			s.proxy.SetOutage(true)
 			p.awaitLog("S3 is unavailable")
 			s.proxy.SetOutage(false)
 		case 2:
+			p.awaitLog("resuming")
 			server.Restart()
 		}
 		time.Sleep(time.Duration(random.Float64() * random.Float64() * float64(2500*time.Millisecond)))

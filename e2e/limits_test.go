@@ -33,11 +33,12 @@ func TestLimitsCanBeSet(t *testing.T) {
 	s.bucket.Put(originalKey(1), flatJPEG(1024, 1024, 1, 2))
 	s.bucket.Put(originalKey(2), flatJPEG(128, 128, 1, 6))
 	s.bucket.Put(originalKey(3), append(photo(3), strings.Repeat("\x00", 50_000)...))
+	s.bucket.Put(originalKey(4), film(t, 4))
 	s.extend("limits: {megapixels: 1, scans: 5, file_size: 50kB, frames: 3}")
 	s.job(3, "run")
-	s.wantFailures("1 too-large", "2 too-large", "3 too-large")
+	s.wantFailures("1 too-large", "2 too-large", "3 too-large", "4 too-large")
 	s.edit("megapixels: 1, scans: 5, file_size: 50kB, frames: 3", "megapixels: 2, scans: 6, file_size: 60kB, frames: 4")
-	s.job(0, "run").counted(counts{Done: 3, Skipped: 2})
+	s.job(0, "run").counted(counts{Done: 4, Skipped: 1})
 }
 
 func TestTheTimeLimitFreesTheOnlyWorker(t *testing.T) {

@@ -39,6 +39,6 @@ func TestRealPhotographs(t *testing.T) {
 		if got := shape(card); !strings.HasSuffix(got, " 600x400") {
 			t.Errorf("the card of %s is %s", file, got)
 		}
-		must(t, os.WriteFile(filepath.Join(t.ArtifactDir(), filepath.Base(file)), card, 0o644))
+		must(t, os.WriteFile(filepath.Join(t.ArtifactDir(), fmt.Sprint(id, "-", filepath.Base(file))), card, 0o644))
 	}
 }

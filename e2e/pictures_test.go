@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color/palette"
+	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"slices"
+	"testing"
 
 	"github.com/reprint/reprint/internal/samples"
 )
@@ -73,3 +76,15 @@ func binary16(to []byte, n int) []byte { return append(to, byte(n>>8), byte(n)) 
 func endlessJPEG() []byte { return flatJPEG(32, 65_000, 1, 500_000) }
 
 const allowEndless = "scans: 1000000"
+
+// film returns an animated GIF.
+func film(t testing.TB, frames int) []byte {
+	t.Helper()
+	reel := gif.GIF{Delay: make([]int, frames)}
+	for range frames {
+		reel.Image = append(reel.Image, image.NewPaletted(image.Rect(0, 0, 30, 30), palette.WebSafe))
+	}
+	var file bytes.Buffer
+	must(t, gif.EncodeAll(&file, &reel))
+	return file.Bytes()
+}
