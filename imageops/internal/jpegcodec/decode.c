@@ -126,6 +126,19 @@ static void start(decoder *d) {
   if (info->buffered_image) read_scans(d);
 }
 
+// Some phones lose a file's last few bytes. That touches one coding unit in a corner, which is forgiven
+// in a picture of at least this many.
+#define MANY_UNITS 1000
+
+// The library leaves every unit after the one in which the data ends exactly mid-grey.
+static bool last_unit_is_blank(const turbo_job *job) {
+  for (int c = 0; c < job->components; c++) {
+    const turbo_plane *plane = &job->planes[c];
+    if (plane->pix[(size_t)(plane->height - 1) * plane->stride + plane->width - 1] != CENTERJSAMPLE) return false;
+  }
+  return true;
+}
+
 static void read_planes(decoder *d) {
   j_decompress_ptr info = &d->info;
   const turbo_layout *layout = d->layout;
@@ -134,6 +147,7 @@ static void read_planes(decoder *d) {
   start(d);
   for (int band = 0; info->output_scanline < info->output_height && (band < layout->end_band || layout->check_rest); band++) {
     bool wanted = band >= layout->first_band && band < layout->end_band;
+    d->guard.may_run_dry = band + 1 == (int)info->total_iMCU_rows && info->MCUs_per_row * info->MCU_rows_in_scan >= MANY_UNITS;
     for (int c = 0; c < info->num_components; c++) {
       const turbo_plane *plane = &d->guard.job->planes[c];
       int count = info->comp_info[c].v_samp_factor * layout->components[c].block_side;
@@ -143,7 +157,10 @@ static void read_planes(decoder *d) {
     jpeg_read_raw_data(info, bands, MAX_BAND);
   }
   // Arithmetic coding draws no warning when its data runs out.
-  if (d->guard.out_of_data && info->arith_code) turbo_stop((j_common_ptr)info, TURBO_CUT_SHORT);
+  bool arithmetic_cut = d->guard.out_of_data && info->arith_code;
+  // A loss in the last band harms no version that ends above it.
+  bool shows_last_band = layout->end_band == (int)info->total_iMCU_rows;
+  if (arithmetic_cut || (d->guard.ran_dry && shows_last_band && last_unit_is_blank(d->guard.job))) turbo_stop((j_common_ptr)info, TURBO_CUT_SHORT);
 }
 
 turbo_status turbo_decode(turbo_job *job, turbo_file file, turbo_layout *layout) {

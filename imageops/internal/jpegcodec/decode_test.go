@@ -93,6 +93,23 @@ func TestArithmeticCoding(t *testing.T) {
 	}
 }
 
+func TestOnlyALossInTheLastUnitIsForgiven(t *testing.T) {
+	file := encoded(t, picture(raster.YCbCr, 640, 416, Chroma420, 30), Options{Quality: 90})
+	perUnit := len(file) / (40 * 26)
+	for _, need := range []raster.Request{{}, {Shrink: 8, ChromaShrink: 16}} {
+		got, want := decoded(t, file[:len(file)-2-perUnit/10], need), decoded(t, file, need)
+		if e := meanSquaredError(got.Planes[0], want.Planes[0]); e > 0 {
+			t.Errorf("luma has a mean squared error of %g", e)
+		}
+		for _, units := range []int{2, 20, 60} {
+			if _, err := decode(file[:len(file)-units*perUnit], need); !errors.Is(err, raster.ErrCutShort) {
+				t.Errorf("a loss of %d units gives %v", units, err)
+			}
+		}
+	}
+	decoded(t, shared(t, "formats/jpeg/no-eoi-sony-xperia.jpg"), raster.Request{Shrink: 3})
+}
+
 func TestReductionDoesNotFoldFineDetailIntoPatterns(t *testing.T) {
 	stripes := picture(raster.Gray, 64, 8, Chroma420, 0)
 	for y := range 8 {

@@ -35,6 +35,11 @@ static void on_error(j_common_ptr info) {
 // The library only warns where it makes up pixels. Its other warnings are about harmless oddities.
 static void on_message(j_common_ptr info, int level) {
   if (level >= 0) return;
+  guard *g = (guard *)info->err;
+  if (info->err->msg_code == JWRN_HIT_MARKER && g->out_of_data && g->may_run_dry) {
+    g->ran_dry = true;
+    return;
+  }
   switch (info->err->msg_code) {
   case JWRN_HIT_MARKER:
   case JWRN_HUFF_BAD_CODE:

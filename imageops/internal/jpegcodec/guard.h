@@ -15,6 +15,7 @@ typedef struct {
   turbo_job *job;
   volatile turbo_status status;
   bool out_of_data;
+  bool may_run_dry, ran_dry; // Whether a scan may go on past the end of the data, and did.
 } guard;
 
 struct jpeg_error_mgr *turbo_arm(guard *g, turbo_job *job);

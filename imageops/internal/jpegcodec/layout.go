@@ -8,8 +8,6 @@ import (
 	"github.com/reprint/reprint/imageops/internal/raster"
 )
 
-const blockSide = 8
-
 // layout says which rows of a picture are decoded, and how far each component is reduced.
 // A band is a row of coding units.
 type layout struct {
@@ -50,11 +48,4 @@ func (h *Header) layout(need raster.Request, model raster.Model) layout {
 		l.components = append(l.components, c)
 	}
 	return l
-}
-
-func (h *Header) bands() int { return ceilDiv(h.Height, blockSide*h.densest().v) }
-
-// blocks is the size of a component in blocks, out to whole coding units.
-func (h *Header) blocks(s sampling) (across, down int) {
-	return ceilDiv(h.Width, blockSide*h.densest().h) * s.h, h.bands() * s.v
 }

@@ -19,9 +19,14 @@ func Library() (name string, fast bool) { return "Go image/jpeg", false }
 // Memory bounds what Decode allocates.
 func (h *Header) Memory(raster.Request) int64 {
 	const bytesPerCoefficient, bytesPerConvertedPixel = 4, 4
-	total := 2*h.samples() + (3+bytesPerConvertedPixel)*raster.PlaneMemory(h.Width, h.Height)
+	var samples int64
+	for _, s := range h.sampling {
+		across, down := h.blocks(s)
+		samples += coefficients * int64(across) * int64(down)
+	}
+	total := 2*samples + (3+bytesPerConvertedPixel)*raster.PlaneMemory(h.Width, h.Height)
 	if h.progressive {
-		total += bytesPerCoefficient * h.samples()
+		total += bytesPerCoefficient * samples
 	}
 	return total
 }

@@ -130,8 +130,7 @@ func (v variant) file() []byte {
 	file = append(file, segment(markerSOF0, frame...)...)
 	// Every symbol is its own code of eight bits.
 	for class, symbols := range []byte{12, 255} {
-		table := make([]byte, 17)
-		table[0], table[8] = byte(class<<4), symbols
+		table := []byte{0: byte(class << 4), 8: symbols, 16: 0}
 		for symbol := range symbols {
 			table = append(table, symbol)
 		}

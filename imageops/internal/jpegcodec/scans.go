@@ -8,8 +8,6 @@ import (
 	"slices"
 )
 
-const coefficients = blockSide * blockSide
-
 // A span is a range of a file's bytes.
 type span struct{ start, end int }
 
