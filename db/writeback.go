@@ -115,7 +115,8 @@ func (u *Update) commit(ctx context.Context, writes []Write) ([]error, error) {
 	outcomes := make([]error, len(writes))
 	return outcomes, pgx.BeginTxFunc(ctx, u.rows.db.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) error {
 		// While this waits for one row, the application may be waiting for the others.
-		if _, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '250ms'"); err != nil {
+		// Nor may a process that freezes keep them locked.
+		if _, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '250ms'; SET LOCAL idle_in_transaction_session_timeout = '10s'"); err != nil {
 			return err
 		}
 		current, err := u.current(ctx, tx, writes)

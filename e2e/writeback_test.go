@@ -166,6 +166,18 @@ func TestWriteBackLeavesARowWhoseFileChanged(t *testing.T) {
 	s.wantRows("SELECT concat_ws(' ', id, width, note) FROM images ORDER BY id", "1 30", "3 20", "4 60 liked")
 }
 
+func TestWriteBackOutlivesItsConnection(t *testing.T) {
+	t.Parallel()
+	s := newWritingSite(t, 3)
+	s.sql(`CREATE SEQUENCE attempts;
+		CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS
+			'BEGIN IF nextval(''attempts'') <= 2 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF; RETURN NEW; END';
+		CREATE TRIGGER hang_up BEFORE UPDATE ON images FOR EACH ROW WHEN (NEW.id = 2) EXECUTE FUNCTION hang_up()`)
+	s.job(0, "run").counted(counts{Done: 3})
+	s.wantRows(unwrittenRows)
+	s.wantRows("SELECT last_value FROM attempts", "3")
+}
+
 // In a catch-up, stored versions look up to date, so only the checkpoint knows that the statement is owed.
 func TestCrashBetweenUploadAndWriteBack(t *testing.T) {
 	t.Parallel()
