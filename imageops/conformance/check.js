@@ -1,6 +1,5 @@
 // Runs reprint on a folder of test images, and compares each version with sharp's.
 // Usage: node check.js REPRINT IMAGES [SHEET.png]
-// npm's sharp reads no HEIC, BMP or animated AVIF, so ImageMagick's convert first turns those into PNG.
 import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,6 +11,12 @@ const background = "#808080";
 const allowedError = { cmyk: 8, other: 4 };
 // PNG shows the pixels as they are. JPEG takes another path through reprint, which stays in YCbCr.
 const formats = { png: {}, jpeg: { quality: 95 } };
+// What npm's sharp cannot read is converted first, upright and with its profile.
+const converters = [
+  { pattern: /\.hei[cf]$/i, command: ["vips", "copy"], to: "tif" },
+  { pattern: /\.bmp$/i, command: ["convert", "-define", "bmp:ignore-filesize=true"], to: "png" },
+  { pattern: /animated[^/]*\.avif$/i, command: ["avifdec"], to: "png" },
+];
 
 /** @typedef {{data: Buffer, info: {width: number, height: number}}} Pixels */
 
@@ -25,21 +30,25 @@ function pixelsOf(file) {
 
 /**
  * @param {string} path of an original
- * @returns {Buffer | string} what sharp can read
+ * @param {string} folder for a converted copy
+ * @returns {string} the path of what sharp can read
  */
-function readable(path) {
-  if (!/\.(hei[cf]|bmp)$|animated.*\.avif$/i.test(path)) return path;
-  const flags = ["-define", "bmp:ignore-filesize=true", `${path}[0]`, "-depth", "8", "-quality", "1", "png:-"];
-  return execFileSync("convert", flags, { maxBuffer: 1 << 30 });
+function readable(path, folder) {
+  const converter = converters.find(({ pattern }) => pattern.test(path));
+  if (!converter) return path;
+  const copy = join(folder, `converted.${converter.to}`);
+  execFileSync(converter.command[0], [...converter.command.slice(1), path, copy]);
+  return copy;
 }
 
 /**
- * @param {Buffer | string} input from readable
+ * @param {string} input from readable
+ * @param {boolean} autoOrient
  * @param {"png" | "jpeg"} format
  * @returns {Promise<{file: Buffer, allowed: number}>}
  */
-async function judge(input, format) {
-  const original = sharp(input, { autoOrient: typeof input === "string", failOn: "none" });
+async function judge(input, autoOrient, format) {
+  const original = sharp(input, { autoOrient, failOn: "none" });
   const { space, autoOrient: shown } = await original.metadata();
   const scale = Math.min(side / shown.width, side / shown.height, 1);
   const [width, height] = [shown.width, shown.height].map((n) => Math.max(Math.round(n * scale), 1));
@@ -72,6 +81,7 @@ async function writeSheet(files, path) {
     .toFile(path);
 }
 
+sharp.cache(false); // Converted copies share a name.
 const [reprint, images, sheet] = process.argv.slice(2);
 const originals = readdirSync(images, { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile())
@@ -92,12 +102,12 @@ for (const failure of JSON.parse(execFileSync(reprint, ["failures", "--json", ..
 }
 const results = [];
 for (const [n, path] of originals.entries()) {
-  const input = readable(path);
+  const input = readable(path, work);
   for (const format of Object.keys(formats)) {
     const version = join(to, `${format}_${n}.${format === "png" ? "png" : "jpg"}`);
     if (!existsSync(version)) continue;
     const name = relative(images, path);
-    const wanted = await judge(input, format).catch((error) => console.log(`unjudged ${name}: ${error.message.split("\n")[0]}`));
+    const wanted = await judge(input, input === path, format).catch((error) => console.log(`unjudged ${name}: ${error.message.split("\n")[0]}`));
     if (!wanted) continue;
     results.push({ name, format, version, allowed: wanted.allowed, error: meanError(await pixelsOf(version), await pixelsOf(wanted.file)) });
   }
