@@ -153,9 +153,9 @@ func (r *reader) add(values []string) error {
 	if values[0] == "" {
 		return nil
 	}
-	if i := slices.Index(r.Columns, r.IDColumn); i >= 0 { // pandas writes 7.0 where a column has a gap.
-		if whole, cut := strings.CutSuffix(values[1+i], ".0"); cut && strings.Trim(whole, "0123456789") == "" {
-			values[1+i] = whole
+	if i := 1 + slices.Index(r.Columns, r.IDColumn); i > 0 && i < len(values) { // pandas writes 7.0 where a column has a gap.
+		if whole, cut := strings.CutSuffix(values[i], ".0"); cut && strings.Trim(whole, "0123456789") == "" {
+			values[i] = whole
 		}
 	}
 	return r.emit(values)
