@@ -99,15 +99,19 @@ func (r *Rows) within(span Span) (string, []any) {
 	return strings.Join(conditions, " AND "), args
 }
 
-func (r *Rows) fetch(ctx context.Context, clauses string, args []any) ([]Row, error) {
+// query selects what decode reads.
+func (r *Rows) query(clauses string) string {
 	selected := []string{"q.id::text", "file::text", "wanted IS NOT TRUE"}
 	for i := range r.columns {
 		selected = append(selected, fmt.Sprintf("c%d::text", i))
 	}
-	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + r.relation + " WHERE " + clauses
+	return "SELECT " + strings.Join(selected, ", ") + " FROM " + r.relation + " WHERE " + clauses
+}
+
+func (r *Rows) fetch(ctx context.Context, clauses string, args []any) ([]Row, error) {
 	var page []Row
 	err := r.db.read(ctx, pageTimeout, func(ctx context.Context, tx pgx.Tx) error {
-		rows, err := tx.Query(ctx, query, args...)
+		rows, err := tx.Query(ctx, r.query(clauses), args...)
 		if err != nil {
 			return err
 		}

@@ -147,11 +147,7 @@ func (u *Update) current(ctx context.Context, tx pgx.Tx, writes []Write) (map[st
 	for i, write := range writes {
 		ids[i] = write.Row.ID
 	}
-	selected := []string{"q.id::text", "file::text", "wanted IS NOT TRUE"}
-	for i := range u.rows.columns {
-		selected = append(selected, fmt.Sprintf("c%d::text", i))
-	}
-	rows, err := tx.Query(ctx, "SELECT "+strings.Join(selected, ", ")+" FROM "+u.rows.relation+" WHERE q.id = ANY($1) ORDER BY wanted IS TRUE", ids)
+	rows, err := tx.Query(ctx, u.rows.query("q.id = ANY($1) ORDER BY wanted IS TRUE"), ids)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func Open(ctx context.Context, c *catalog.Catalog, state *db.State, scanned func
 		k.Source = catalog.Filter(k.Source, k.mixed.withoutWritten)
 	}
 	var err error
-	if k.index, err = openIndex(ctx); err != nil {
+	if k.index, err = openIndex(); err != nil {
 		return nil, err
 	}
 	if err := k.scan(ctx, scanned); err != nil {
@@ -84,7 +84,7 @@ func (k *Checker) scan(ctx context.Context, scanned func(rows int64)) error {
 				entries[i].Originals[j].Targets = nil
 			}
 		}
-		if err := k.index.load(ctx, k.claims(entries)); err != nil {
+		if err := k.index.load(k.claims(entries)); err != nil {
 			return err
 		}
 		rows += int64(len(page))
@@ -114,19 +114,18 @@ func (k *Checker) claimsOf(id string, original catalog.Original) []claim {
 }
 
 // withoutVersions drops the listed files that are at the key of another file's version.
-func (k *Checker) withoutVersions(ctx context.Context, page []db.Row) ([]db.Row, error) {
-	addresses := make([]int64, len(page))
-	for i, row := range page {
-		addresses[i] = hash(k.catalog.From.Address(row.File))
-	}
-	claims, err := k.index.lookup(ctx, addresses)
+func (k *Checker) withoutVersions(_ context.Context, page []db.Row) ([]db.Row, error) {
 	kept := page[:0]
-	for i, row := range page {
-		if !slices.ContainsFunc(claims[addresses[i]], func(c claim) bool { return c.Version != "" && c.Source != c.Address }) {
+	for _, row := range page {
+		claims, err := k.index.lookup(hash(k.catalog.From.Address(row.File)))
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(claims, func(c claim) bool { return c.Version != "" && c.Source != c.Address }) {
 			kept = append(kept, row)
 		}
 	}
-	return kept, err
+	return kept, nil
 }
 
 // Check fails the originals of a page that are in conflict.
@@ -142,24 +141,34 @@ func (k *Checker) Check(ctx context.Context, entries []catalog.Entry) error {
 	if k.index == nil {
 		return nil
 	}
-	// A row may be new or changed since the scan, so its claims go in again.
+	// A row may be new or changed since the scan, so the whole page's claims go in again first.
 	wanted := map[*catalog.Original][]claim{}
-	var all []claim
-	catalog.Each(entries, func(id string, original *catalog.Original) {
-		wanted[original] = k.claimsOf(id, *original)
-		all = append(all, wanted[original]...)
-	})
-	claimed, err := k.index.add(ctx, all)
-	if err != nil {
-		return err
+	catalog.Each(entries, func(id string, original *catalog.Original) { wanted[original] = k.claimsOf(id, *original) })
+	for _, claims := range wanted {
+		for _, c := range claims {
+			if err := k.index.add(c); err != nil {
+				return err
+			}
+		}
 	}
 	for original, claims := range wanted {
-		for i, target := range original.Targets {
-			mine := claims[1+i]
-			for _, other := range claimed[mine.Address] {
-				if err := k.clash(target, mine, other); err != nil && original.Failure == nil {
-					fail(original, err)
-				}
+		if err := k.failClashes(original, claims[1:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failClashes takes the claim of each of an original's targets.
+func (k *Checker) failClashes(original *catalog.Original, claims []claim) error {
+	for i, mine := range claims {
+		others, err := k.index.lookup(mine.Address)
+		if err != nil {
+			return err
+		}
+		for _, other := range others {
+			if clash := k.clash(original.Targets[i], mine, other); clash != nil && original.Failure == nil {
+				fail(original, clash)
 			}
 		}
 	}

@@ -1,136 +1,164 @@
 package conflict
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/fnv"
+	"os"
 	"slices"
+	"sort"
+	"strings"
+	"sync"
 
-	_ "modernc.org/sqlite" // The index is a temporary SQLite database.
+	"github.com/reprint/reprint/storage"
 )
 
-// claim says that an original, or one of its versions, has an address. Two
-// addresses with one hash would fail a sound row, and never let a conflict by.
-type claim struct {
-	Address int64
-	// Source is the original's address, so rows that name the same file make the same claims.
-	Source int64
-	// Version is empty for the original itself.
-	Version string
-	Row     string
+const (
+	// Claims are spilled by the first bits of their address, so that each part sorts in memory.
+	partBits   = 8
+	spillBlock = 16 << 10
+	// A lookup reads one sorted block, and memory holds a few bytes for each.
+	sortedBlock = 2 << 10
+	// Of an address that a million rows share, a few claims tell as much as all.
+	mostClaims = 8
+)
+
+// index keeps claims in a temporary file, sorted by address. Every start of a job
+// waits for it to be built, and SQLite takes several times as long over the same work.
+type index struct {
+	file  *os.File
+	size  int64
+	parts [1 << partBits]part
+	// sorted is filled by sort. From then on, the index is safe for concurrent use.
+	sorted []block
+
+	mu sync.Mutex
+	// late are the claims of rows that were added or changed after the scan.
+	late map[uint64][]claim
 }
 
-func hash(address string) int64 {
-	sum := fnv.New64a()
-	_, _ = sum.Write([]byte(address)) // A hash never fails.
-	return int64(sum.Sum64() >> 1)
+type part struct {
+	pending []byte
+	spilled []block
 }
 
-// index keeps claims on disk, so that memory does not grow with the rows.
-// SQLite unlinks the file as it opens it, so not even SIGKILL leaves it behind.
-type index struct{ db *sql.DB }
-
-func openIndex(ctx context.Context) (*index, error) {
-	db, err := sql.Open("sqlite", "")
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1) // Each connection would have a database of its own.
-	x := &index{db}
-	err = x.exec(ctx, `PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;
-		CREATE TABLE unsorted (address INTEGER, source INTEGER, version TEXT, row TEXT);
-		CREATE TABLE claims (address INTEGER, source INTEGER, version TEXT, row TEXT, PRIMARY KEY (address, source, version)) WITHOUT ROWID`)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return x, nil
+// block is some encoded claims in the file.
+type block struct {
+	first  uint64 // the address of its first claim, if it is sorted
+	offset int64
+	length int
 }
 
-func (x *index) close() error { return x.db.Close() }
+func openIndex() (*index, error) {
+	file, err := storage.Scratch()
+	return &index{file: file, late: map[uint64][]claim{}}, err
+}
+
+func (x *index) close() error { return x.file.Close() }
 
 // load takes claims in any order. They count once sort has run.
-func (x *index) load(ctx context.Context, claims []claim) error {
-	return x.insert(ctx, "INSERT INTO unsorted VALUES (?, ?, ?, ?)", claims)
+func (x *index) load(claims []claim) error {
+	for _, c := range claims {
+		p := &x.parts[c.Address>>(64-partBits)]
+		if p.pending = c.appendTo(p.pending); len(p.pending) < spillBlock {
+			continue
+		}
+		p.spilled = append(p.spilled, block{offset: x.size, length: len(p.pending)})
+		if err := x.write(p.pending); err != nil {
+			return err
+		}
+		p.pending = p.pending[:0]
+	}
+	return nil
 }
 
-// sort fills the index in key order, which is many times quicker than at random.
 func (x *index) sort(ctx context.Context) error {
-	return x.exec(ctx, "INSERT OR IGNORE INTO claims SELECT * FROM unsorted ORDER BY address; DROP TABLE unsorted")
-}
-
-// add takes claims, and returns all that there then are on their addresses.
-func (x *index) add(ctx context.Context, claims []claim) (map[int64][]claim, error) {
-	addresses := make([]int64, len(claims))
-	for i, c := range claims {
-		addresses[i] = c.Address
-	}
-	known, err := x.lookup(ctx, addresses)
-	if err != nil {
-		return nil, err
-	}
-	var fresh []claim
-	for _, c := range claims {
-		if !slices.ContainsFunc(known[c.Address], func(k claim) bool { return k.Source == c.Source && k.Version == c.Version }) {
-			fresh, known[c.Address] = append(fresh, c), append(known[c.Address], c)
+	var claims []claim
+	var encoded []byte
+	for i, p := range x.parts {
+		var err error
+		if claims, err = x.sortPart(slices.AppendSeq(claims[:0], decode(p.pending)), p.spilled); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		encoded, x.parts[i] = encoded[:0], part{}
+		for next := 0; next < len(claims); {
+			start, first := len(encoded), claims[next].Address
+			for ; next < len(claims) && len(encoded)-start < sortedBlock; next++ {
+				encoded = claims[next].appendTo(encoded)
+			}
+			x.sorted = append(x.sorted, block{first: first, offset: x.size + int64(start), length: len(encoded) - start})
+		}
+		if err := x.write(encoded); err != nil {
+			return err
 		}
 	}
-	return known, x.insert(ctx, "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", fresh)
+	return nil
 }
 
-// lookup returns claims by address. Of a key that a million rows share, three claims tell as much as all.
-func (x *index) lookup(ctx context.Context, addresses []int64) (map[int64][]claim, error) {
-	list, err := json.Marshal(slices.Compact(slices.Sorted(slices.Values(addresses))))
-	if err != nil {
-		return nil, err
+// sortPart drops repeats as it goes, so that a million rows with one placeholder picture take no memory.
+func (x *index) sortPart(claims []claim, spilled []block) ([]claim, error) {
+	tidy := func() int {
+		slices.SortFunc(claims, compareClaims)
+		claims = slices.CompactFunc(claims, claim.same)
+		return len(claims)
 	}
-	rows, err := x.db.QueryContext(ctx, `SELECT c.address, c.source, c.version, c.row FROM json_each(?) AS wanted
-		CROSS JOIN claims AS c ON c.address = wanted.value
-		AND c.source <= coalesce((SELECT source FROM claims WHERE address = wanted.value ORDER BY source LIMIT 1 OFFSET 2), 9223372036854775807)`, string(list))
-	if err != nil {
-		return nil, explain(err)
-	}
-	defer func() { _ = rows.Close() }() // Err reports what Close would.
-	found := make(map[int64][]claim, len(addresses))
-	for rows.Next() {
-		var c claim
-		if err := rows.Scan(&c.Address, &c.Source, &c.Version, &c.Row); err != nil {
-			return nil, explain(err)
+	const untidy = 100_000
+	distinct := 0
+	for _, b := range spilled {
+		encoded, err := x.read(b)
+		if err != nil {
+			return nil, err
 		}
-		found[c.Address] = append(found[c.Address], c)
-	}
-	return found, explain(rows.Err())
-}
-
-func (x *index) insert(ctx context.Context, statement string, claims []claim) error {
-	if len(claims) == 0 {
-		return nil
-	}
-	// The driver starts a goroutine for each statement that can be cancelled, and a page is quick.
-	ctx = context.WithoutCancel(ctx)
-	tx, err := x.db.BeginTx(ctx, nil)
-	if err != nil {
-		return explain(err)
-	}
-	defer func() { _ = tx.Rollback() }() // After a commit there is nothing to undo.
-	insert, err := tx.PrepareContext(ctx, statement)
-	if err != nil {
-		return explain(err)
-	}
-	defer func() { _ = insert.Close() }() // The commit closes it too.
-	for _, c := range claims {
-		if _, err := insert.ExecContext(ctx, c.Address, c.Source, c.Version, c.Row); err != nil {
-			return explain(err)
+		if claims = slices.AppendSeq(claims, decode(encoded)); len(claims) > 2*distinct+untidy {
+			distinct = tidy()
 		}
 	}
-	return explain(tx.Commit())
+	tidy()
+	return claims, nil
 }
 
-func (x *index) exec(ctx context.Context, statements string) error {
-	_, err := x.db.ExecContext(ctx, statements)
+// lookup returns the claims on an address, or the first few.
+func (x *index) lookup(address uint64) (found []claim, _ error) {
+	// They may begin in the block before the first that starts with the address.
+	at := max(0, sort.Search(len(x.sorted), func(i int) bool { return x.sorted[i].first >= address })-1)
+	for ; at < len(x.sorted) && x.sorted[at].first <= address && len(found) < mostClaims; at++ {
+		encoded, err := x.read(x.sorted[at])
+		if err != nil {
+			return nil, err
+		}
+		for c := range decode(encoded) {
+			if c.Address == address && len(found) < mostClaims {
+				found = append(found, c)
+			}
+		}
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Concat(found, x.late[address]), nil
+}
+
+// add takes a claim after sort, unless it is known.
+func (x *index) add(c claim) error {
+	known, err := x.lookup(c.Address)
+	if err == nil && len(known) < mostClaims && !slices.ContainsFunc(known, c.same) {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		c.Row = strings.Clone(c.Row) // It may be part of a whole page.
+		x.late[c.Address] = append(x.late[c.Address], c)
+	}
+	return err
+}
+
+func (x *index) write(encoded []byte) error {
+	_, err := x.file.Write(encoded)
+	x.size += int64(len(encoded))
 	return explain(err)
+}
+
+func (x *index) read(b block) ([]byte, error) {
+	encoded := make([]byte, b.length)
+	_, err := x.file.ReadAt(encoded, b.offset)
+	return encoded, explain(err)
 }
 
 func explain(err error) error {

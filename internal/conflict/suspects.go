@@ -1,7 +1,11 @@
 package conflict
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/reprint/reprint/internal/catalog"
 )
@@ -13,20 +17,28 @@ func (k *Checker) Suspects(ctx context.Context, limit int) (ids []string, scanne
 	if k.index == nil {
 		return nil, false, nil
 	}
-	rows, err := k.index.db.QueryContext(ctx, `SELECT DISTINCT row FROM claims WHERE version <> '' AND address IN (
-		SELECT address FROM claims WHERE version <> '' OR NOT ? GROUP BY address HAVING count(*) > 1) LIMIT ?`, mayReplace(k.catalog), limit)
-	if err != nil {
-		return nil, true, explain(err)
-	}
-	defer func() { _ = rows.Close() }() // Err reports what Close would.
-	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
-			return nil, true, explain(err)
+	suspects := map[string]bool{}
+	var previous claim
+	for _, b := range k.index.sorted {
+		encoded, err := k.index.read(b)
+		if err != nil || ctx.Err() != nil {
+			return nil, true, cmp.Or(err, ctx.Err())
 		}
-		ids = append(ids, id)
+		for c := range decode(encoded) {
+			if c.Version == "" && mayReplace(k.catalog) {
+				continue
+			}
+			if previous.Row != "" && previous.Address == c.Address {
+				for _, rival := range [...]claim{previous, c} {
+					if rival.Version != "" && len(suspects) < limit {
+						suspects[strings.Clone(rival.Row)] = true
+					}
+				}
+			}
+			previous = c
+		}
 	}
-	return ids, true, explain(rows.Err())
+	return slices.Sorted(maps.Keys(suspects)), true, nil
 }
 
 // mayReplace reports whether a listed file at a version's key counts as an old version.
