@@ -41,6 +41,7 @@ func (w wasmDecoder) decode(it *item, use func(*tile) error) error {
 	if err != nil {
 		return errors.New("its pixels cannot be decoded")
 	}
+	mend(decoded)
 	const unspecified = 2
 	t := &tile{size: decoded.Bounds().Size(), bits: 8, coding: raster.Coding{Matrix: unspecified}}
 	if src, ok := decoded.(*image.YCbCr); ok {
@@ -58,6 +59,28 @@ func (w wasmDecoder) decode(it *item, use func(*tile) error) error {
 		t.planes[c], t.strides[c] = img.Planes[c].Pix, img.Planes[c].Stride
 	}
 	return use(t)
+}
+
+// mend repairs a picture that the HEIC module hands over after freeing it: its allocator may have written on
+// its first and last bytes. Those are taken from the neighbouring rows.
+func mend(decoded image.Image) {
+	const head, tail = 24, 4
+	patch := func(first, last []byte, firstStride, lastStride int) {
+		if len(first) >= firstStride+head && len(last) >= lastStride+tail {
+			for i := head - 1; i >= 0; i-- {
+				first[i] = first[i+firstStride]
+			}
+			copy(last[len(last)-tail:], last[len(last)-tail-lastStride:])
+		}
+	}
+	switch img := decoded.(type) {
+	case *image.YCbCr:
+		patch(img.Y, img.Cr, img.YStride, img.CStride)
+	case *image.Gray:
+		patch(img.Pix, img.Pix, img.Stride, img.Stride)
+	case *image.NRGBA:
+		patch(img.Pix, img.Pix, img.Stride, img.Stride)
+	}
 }
 
 // standalone makes a file of one tile, without its crop or turn.
