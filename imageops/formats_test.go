@@ -94,7 +94,7 @@ func TestTIFFs(t *testing.T) {
 		"PackBits":        {[]byte{0, 255, 0xfd, 0, 0, 255}, []field{number(273, 8), number(279, 6), number(259, 32773)}},
 		"tiles":           {[]byte{255, 0, 0, 9, 9, 9, 0, 0, 255, 9, 9, 9}, []field{number(322, 1), number(323, 2), number(324, 8, 14), number(325, 6, 6)}},
 	} {
-		fields := append(layout.fields, number(256, 2), number(257, 1), number(258, 8, 8, 8), number(262, 2), number(277, 3))
+		fields := append([]field{number(256, 2), number(257, 1), number(258, 8, 8, 8), number(262, 2), number(277, 3)}, layout.fields...)
 		t.Run(name, func(t *testing.T) {
 			wantAlike(t, render(t, tiffOf(binary.BigEndian, layout.pixels, fields...), "format=png"), want, 0)
 		})

@@ -43,7 +43,8 @@ func TestLayoutsKeepTheirPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		v, original := anyVersion(t), image.Pt(rapid.IntRange(1, 9000).Draw(t, "w"), rapid.IntRange(1, 9000).Draw(t, "h"))
 		l, source, box := v.place(original, stayCentred), v.Crop.within(original).Size(), image.Pt(v.Resize.Width, v.Resize.Height)
-		size, ok := l.picture.Size(), true
+		size := l.picture.Size()
+		var ok bool
 		switch v.Resize.Mode {
 		case Fit, Pad:
 			ok = !exceeds(size, box) && (size.X == box.X || size.Y == box.Y) && (v.Resize.Mode == Fit || l.canvas == box)

@@ -4,6 +4,7 @@ package colour
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
@@ -60,7 +61,7 @@ func newSpace(m mapping, channels int) *space {
 	for i := range ramp {
 		ramp[i] = byte(i)
 	}
-	rgb := newRows(make([]byte, 3*256), 3)
+	rgb := threeRows(make([]byte, 3*256))
 	m.apply(rgb, [][]byte{ramp, ramp, ramp, ramp}[:max(channels, 3)])
 	Luma(s.greys[:], rgb)
 	return s
@@ -78,7 +79,7 @@ func isIdentity(m mapping) bool {
 			}
 		}
 	}
-	dst := newRows(make([]byte, 3*len(src[0])), 3)
+	dst := threeRows(make([]byte, 3*len(src[0])))
 	m.apply(dst, src)
 	for c := range dst {
 		for x, got := range dst[c] {
@@ -90,13 +91,7 @@ func isIdentity(m mapping) bool {
 	return true
 }
 
-func newRows(memory []byte, n int) [][]byte {
-	rows, w := make([][]byte, n), len(memory)/n
-	for i := range rows {
-		rows[i] = memory[i*w:][:w]
-	}
-	return rows
-}
+func threeRows(memory []byte) [][]byte { return slices.Collect(slices.Chunk(memory, len(memory)/3)) }
 
 // Transform converts pictures that were scaled from one original.
 type Transform struct {

@@ -86,7 +86,7 @@ func (t Transform) ToJPEG(ctx context.Context, img *raster.Image, arena *raster.
 	luma, cb, cr := img.Planes[0], img.Planes[1], img.Planes[2]
 	out := &raster.Image{Model: raster.YCbCr, Planes: []raster.Plane{arena.Like(luma), arena.Like(cb), arena.Like(cr)}}
 	cells := newCells(luma, cb, t.greys(), arena)
-	rgb, converted := newRows(arena.Bytes(3*cb.W), 3), arena.Bytes(cb.W)
+	rgb, converted := threeRows(arena.Bytes(3*cb.W)), arena.Bytes(cb.W)
 	for y := range cb.H {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -162,7 +162,7 @@ func Expand(img *raster.Image, arena *raster.Arena) *raster.Image {
 	luma := img.Planes[0]
 	out, matrix := arena.Image(raster.RGB, luma.W, luma.H), NewMatrix(img.Coding)
 	out.Coding = raster.Coding{Primaries: img.Coding.Primaries, Transfer: img.Coding.Transfer}
-	src, dst := newRows(arena.Bytes(3*luma.W), 3), make([][]byte, 3)
+	src, dst := threeRows(arena.Bytes(3*luma.W)), make([][]byte, 3)
 	scanline.Fill(src[1], 128)
 	scanline.Fill(src[2], 128)
 	for y := range luma.H {

@@ -172,9 +172,9 @@ func (e *Encoder) ticks() uint16 {
 		return uint16(e.delay / tick)
 	}
 	e.ends += e.delay
-	n := min(max((e.ends-e.written).Round(tick)/tick, 2), math.MaxUint16)
-	e.written += n * tick
-	return uint16(n)
+	delay := min(max((e.ends-e.written).Round(tick), 2*tick), math.MaxUint16*tick)
+	e.written += delay
+	return uint16(delay / tick)
 }
 
 func appendPoint(file []byte, p image.Point) []byte {

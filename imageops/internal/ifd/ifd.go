@@ -4,6 +4,7 @@ package ifd
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // Directory is a list of tagged fields.
@@ -54,7 +55,7 @@ type Field struct {
 // Field finds a tag.
 func (d Directory) Field(tag uint16) Field {
 	sizeOfType := [...]int{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8}
-	for entry := d.entries; len(entry) > 0; entry = entry[d.entrySize():] {
+	for entry := range slices.Chunk(d.entries, d.entrySize()) {
 		kind := int(d.Order.Uint16(entry[2:]))
 		if d.Order.Uint16(entry) != tag || kind >= len(sizeOfType) || sizeOfType[kind] == 0 {
 			continue

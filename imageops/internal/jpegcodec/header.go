@@ -178,16 +178,6 @@ func (h *Header) densest() (most sampling) {
 	return most
 }
 
-// samples counts the samples of all components, out to whole coding units.
-func (h *Header) samples() (n int64) {
-	most := h.densest()
-	units := int64(ceilDiv(h.Width, 8*most.h)) * int64(ceilDiv(h.Height, 8*most.v))
-	for _, s := range h.sampling {
-		n += units * int64(64*s.h*s.v)
-	}
-	return n
-}
-
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // withoutZeroTail drops the zeros that fill an interrupted copy, which would else decode as picture.

@@ -13,7 +13,7 @@ func everyWidth(t *testing.T, check func(n int, row func(n int) []byte) (got, wa
 	random := rand.NewChaCha8([32]byte{})
 	row := func(n int) []byte {
 		b := make([]byte, n+n%7)
-		random.Read(b)
+		_, _ = random.Read(b) // It never fails.
 		return b[n%7:]
 	}
 	for n := 1; n <= 140; n++ {
