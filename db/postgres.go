@@ -86,6 +86,9 @@ func Connect(ctx context.Context, url string, options Options) (*Postgres, error
 	p.retrier = retry.New("Postgres", retry.Policy(options), isTransient)
 	if err := pool.Ping(ctx); err != nil {
 		pool.Close()
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+			err = refusal // without pgx's account of each attempt
+		}
 		return nil, fmt.Errorf("cannot connect to Postgres at %s: %w; %s", p, err, connectRemedy(err))
 	}
 	return p, nil

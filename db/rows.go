@@ -144,7 +144,7 @@ func explainRead(err error) error {
 	case code == codeReadOnly:
 		return setupErrorf("reading rows: %v; rows.query may only read", err)
 	case strings.HasPrefix(code, classSyntaxOrAccess), strings.HasPrefix(code, classData), strings.HasPrefix(code, classUnsupported):
-		return setupErrorf("reading rows: %v; check rows.query, rows.where and any --ids", err)
+		return setupErrorf("reading rows: %v; check rows.query, rows.where and any --ids (a range is written 1..5)", err)
 	}
 	return fmt.Errorf("reading rows: %w", err)
 }

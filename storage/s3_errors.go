@@ -67,6 +67,9 @@ func (b *bucket) explain(needs action, key string, err error) error {
 	case key != "" && slices.Contains(badKeyCodes, code):
 		return &ObjectError{Kind: BadKey, Key: key, Err: fmt.Errorf("the server refuses this key (%w)", err)}
 	case needs == getObject && (code == "NoSuchKey" || code == "NotFound"):
+		if b.prefix != "" { // The key alone would hide a prefix that is wrong, or that the template repeats.
+			return &ObjectError{Kind: Missing, Key: key, Err: fmt.Errorf("%w at %q", ErrNotFound, b.Address(key))}
+		}
 		return missing(key)
 	case needs == getObject && code == "InvalidObjectState":
 		return &ObjectError{Kind: Archived, Key: key, Err: fmt.Errorf("it is archived; restore it first (%w)", err)}

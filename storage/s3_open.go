@@ -62,6 +62,9 @@ func (b *bucket) connect(ctx context.Context) error {
 		return fmt.Errorf("cannot load the AWS settings; check the AWS_ variables and ~/.aws/config: %w", err)
 	}
 	settings.Region = cmp.Or(settings.Region, defaultRegion)
+	if !smithyhttp.ValidHostLabel(settings.Region) {
+		return fmt.Errorf("the region %q (s3.region or AWS_REGION) must be a code such as eu-west-1", settings.Region)
+	}
 	base, ok := settings.HTTPClient.(*awshttp.BuildableClient)
 	if !ok {
 		return fmt.Errorf("the AWS SDK made an unexpected HTTP client, %T", settings.HTTPClient)

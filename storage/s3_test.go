@@ -39,6 +39,7 @@ func TestOpenNamesTheFault(t *testing.T) {
 		"wrong key":      {"AWS_ACCESS_KEY_ID", "wrong", "rejects the credentials"},
 		"no credentials": {"AWS_ACCESS_KEY_ID", "", "no usable AWS credentials"},
 		"no scheme":      {"AWS_ENDPOINT_URL_S3", "127.0.0.1:9000", "must look like"},
+		"region by name": {"AWS_REGION", "US East", "such as eu-west-1"},
 		"no profile":     {"AWS_PROFILE", "absent", "AWS settings"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,6 +88,14 @@ func TestBucketAddresses(t *testing.T) {
 	if whole.Address("a/b/c") != part.Address("c") || whole.Address("")+"a/b/" != part.Address("") ||
 		whole.Address("/c") != whole.Address("c") || whole.Address("C") == whole.Address("c") {
 		t.Errorf("%q and %q disagree", whole.Address(""), part.Address("c"))
+	}
+}
+
+func TestAMissingKeyShowsItsPrefix(t *testing.T) {
+	bucket, _ := proxied(t)
+	_, err := open(t, bucket.URL()+"/uploads", writable).Get(t.Context(), "uploads/a", allocate)
+	if wantKind(t, err, storage.Missing); !strings.Contains(fmt.Sprint(err), bucket.URL()+"/uploads/uploads/a") {
+		t.Errorf("got %v", err)
 	}
 }
 
