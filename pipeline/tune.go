@@ -15,6 +15,8 @@ const (
 	idleLoad = 0.3
 	// leastGain is the rise in rate that doubling a pool must bring.
 	leastGain = 1.1
+	// fullGain is a rise that no flattery explains, so the pool doubles again without settling.
+	fullGain = 1.8
 	// restTime is how long a pool stops growing after a step that did not pay, or a SlowDown.
 	restTime = 3 * time.Second
 )
@@ -45,7 +47,7 @@ func (c *climber) next(w window) int {
 	case w.slowDown:
 		c.rest = restTime
 		return w.size / 2
-	case settling:
+	case settling && (w.load <= fullLoad || w.rate < before.rate*fullGain):
 		c.before = before
 		return w.size
 	case before.size > 0 && before.size < w.size && w.load > fullLoad && w.rate < before.rate*leastGain:
@@ -73,9 +75,13 @@ type tuner struct {
 
 func (t *tuner) observe(now time.Time) {
 	working, size := t.pool.sample()
+	images, busy := t.pool.images.Load(), t.pool.busy.Load()
+	if images == 0 && working == 0 { // The wait for its first image says nothing of a pool's size.
+		t.start = now
+		return
+	}
 	t.samples++
 	t.working += working
-	images, busy := t.pool.images.Load(), t.pool.busy.Load()
 	length := now.Sub(t.start)
 	if length < shortestWindow || (length < longestWindow && images-t.images < int64(size)) {
 		return
