@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -70,7 +69,7 @@ func contain[T any](ctx context.Context, limit time.Duration, it *item, work fun
 		value T
 		err   error
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan outcome, 1)
 	go func() {
@@ -83,10 +82,10 @@ func contain[T any](ctx context.Context, limit time.Duration, it *item, work fun
 		done <- outcome{value, err}
 	}()
 
-	var result outcome
-	select {
-	case result = <-done:
-	case <-ctx.Done():
+	result, finished := await(ctx, limit, done)
+	overdue := !finished && ctx.Err() == nil
+	if !finished {
+		cancel()
 		select {
 		case result = <-done:
 		case <-time.After(stopGrace):
@@ -96,11 +95,28 @@ func contain[T any](ctx context.Context, limit time.Duration, it *item, work fun
 	}
 	switch {
 	case result.err == nil:
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case overdue:
 		result.err = &Failure{Cause: Timeout, Err: fmt.Errorf("not processed within %s; raise limits.image_time to wait longer", limit)}
 	case AsFailure(result.err) == nil:
 		// A codec does no I/O, so even an error that it did not foresee is about this image.
 		result.err = &Failure{Cause: Cause(imageops.Corrupt), Err: result.err}
 	}
 	return result.value, result.err
+}
+
+// await counts its limit in ticks, which a frozen process misses, so that no image is blamed for a pause.
+func await[T any](ctx context.Context, limit time.Duration, done <-chan T) (result T, finished bool) {
+	const ticks = 10
+	ticker := time.NewTicker(max(limit/ticks, 1))
+	defer ticker.Stop()
+	for range ticks {
+		select {
+		case result = <-done:
+			return result, true
+		case <-ctx.Done():
+			return result, false
+		case <-ticker.C:
+		}
+	}
+	return result, false
 }
