@@ -33,6 +33,7 @@ func TestFaults(t *testing.T) {
 	cases := map[string]func(*testing.T){
 		"storm over http":     storm(t, testenv.S3(t)),
 		"storm over https":    storm(t, testenv.S3OverHTTPS(t)),
+		"a proxy's own 404":   foreign404(t),
 		"outage":              outage(t),
 		"slow reader":         slowReader(t),
 		"slow server":         slowServer(t),
@@ -111,6 +112,29 @@ func outage(t *testing.T) func(*testing.T) {
 				t.Errorf("logged %s%s", first, second)
 			}
 		}
+	}
+}
+
+func foreign404(t *testing.T) func(*testing.T) {
+	store, proxy := faulty(t, testenv.S3(t), storage.Options{})
+	return func(t *testing.T) {
+		var requests atomic.Int64
+		proxy.SetHook(func(w http.ResponseWriter, r *http.Request) faultproxy.Fault {
+			switch requests.Add(1) % 3 {
+			case 1:
+				http.NotFound(w, r)
+			case 2:
+				http.Error(w, "<html><h1>Not Found</h1><hr>nginx</html>", http.StatusNotFound)
+			default:
+				return faultproxy.Pass
+			}
+			return faultproxy.Answered
+		})
+		must(t, store.Put(t.Context(), "a", []byte("a"), ""))
+		_, err := store.Get(t.Context(), "a", allocate)
+		must(t, err)
+		_, err = store.Get(t.Context(), "absent", allocate)
+		wantKind(t, err, storage.Missing)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
@@ -88,7 +89,7 @@ func (s *suspicion) confirmedBy(ctx context.Context, err error) bool {
 	}
 	if s.failures++; s.failures == 1 {
 		s.health.failed.Add(1)
-	} else if status, _ := answer(err); status == http.StatusInternalServerError || errors.Is(err, errCutBody) {
+	} else if status, _ := answer(err); status == http.StatusInternalServerError || errors.Is(err, errCutBody) || isForeign404(err) {
 		worked, failed := s.health.succeeded.Load()-s.succeeded, s.health.failed.Load()-s.failed
 		if worked > 0 && worked >= healthyRatio*failed || worked+failed == 0 && s.witness != nil && s.witness(ctx) {
 			s.strikes++
@@ -106,7 +107,7 @@ func transient(err error) bool {
 	_, unsent := errors.AsType[*smithyhttp.RequestSendError](err)
 	_, broken := errors.AsType[*transferError](err)
 	if unsent || broken || errors.Is(err, errCutBody) || errors.Is(err, errStalled) ||
-		errors.Is(err, context.DeadlineExceeded) || isSlowDown(err) {
+		errors.Is(err, context.DeadlineExceeded) || isSlowDown(err) || isForeign404(err) {
 		return true
 	}
 	status, _ := answer(err)
@@ -115,6 +116,13 @@ func transient(err error) bool {
 	}
 	return status == http.StatusRequestTimeout ||
 		hasCode(err, "RequestTimeout", "IncompleteBody", "BadDigest", "OperationAborted", "ConditionalRequestConflict")
+}
+
+// isForeign404 knows the answer of a proxy that has lost its server. S3 says what is missing, except to HEAD.
+func isForeign404(err error) bool {
+	status, code := answer(err)
+	operation, ok := errors.AsType[*smithy.OperationError](err)
+	return status == http.StatusNotFound && (code == "" || code == "NotFound") && ok && operation.OperationName != "HeadObject"
 }
 
 func isSlowDown(err error) bool {
