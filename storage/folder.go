@@ -22,6 +22,7 @@ type folder struct {
 	root      string      // absolute, free of symbolic links, ending in a slash
 	identity  fs.FileInfo // of the root when it was opened
 	foldsCase bool
+	mostNames int // of one directory in a listing; zero means the default
 	log       *slog.Logger
 	throttle  *Throttle
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,20 +13,25 @@ import (
 	"syscall"
 )
 
-// walk is a listing in progress: the directories on the way to its last key, each read once.
+// defaultMostNames bounds what a listing holds of one directory. A larger one is read again for each so many.
+const defaultMostNames = 250_000
+
+// walk is a listing in progress: the directories on the way to its last key.
 type walk struct{ levels []level }
 
 type level struct {
 	dir string // relative to the root: empty, or ending in a slash
 	// names are those still to visit. A directory's ends in a slash, so that they sort as keys do.
 	names []string
+	// last is the highest of them if there are more, for which the directory must be read again.
+	last string
 }
 
 func (f *folder) List(ctx context.Context, after string, limit int) ([]Object, error) {
 	w, resumed := f.walks.take(after)
 	if !resumed {
 		w = &walk{}
-		if err := f.descend(w, "", after); err != nil {
+		if err := f.descend(w, level{}, after); err != nil {
 			return nil, err
 		}
 	}
@@ -37,12 +43,17 @@ func (f *folder) List(ctx context.Context, after string, limit int) ([]Object, e
 		top := &w.levels[len(w.levels)-1]
 		if len(top.names) == 0 {
 			w.levels = w.levels[:len(w.levels)-1]
+			if top.last != "" {
+				if err := f.descend(w, *top, after); err != nil {
+					return nil, err
+				}
+			}
 			continue
 		}
 		key := top.dir + top.names[0]
 		top.names = top.names[1:]
 		if strings.HasSuffix(key, "/") {
-			if err := f.descend(w, key, after); err != nil {
+			if err := f.descend(w, level{dir: key}, after); err != nil {
 				return nil, err
 			}
 			continue
@@ -66,8 +77,9 @@ func (f *folder) List(ctx context.Context, after string, limit int) ([]Object, e
 	return objects, nil
 }
 
-// descend adds to the walk those entries of dir that can lead to a key beyond after.
-func (f *folder) descend(w *walk, dir, after string) error {
+// descend adds to the walk the next entries of a directory that can lead to a key beyond after.
+func (f *folder) descend(w *walk, visited level, after string) error {
+	dir := visited.dir
 	file, err := os.Open(f.root + dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && dir == "lost+found/" {
 		return nil
@@ -77,7 +89,15 @@ func (f *folder) descend(w *walk, dir, after string) error {
 	}
 	defer file.Close()
 	from, inside := strings.CutPrefix(after, dir)
+	most := cmp.Or(f.mostNames, defaultMostNames)
 	var names []string
+	var last string // the highest name that is kept, once some have been left out
+	keepLowest := func() {
+		if slices.Sort(names); len(names) > most {
+			names = slices.Delete(names, most, len(names))
+			last = names[len(names)-1]
+		}
+	}
 	for err == nil {
 		var entries []fs.DirEntry
 		entries, err = file.ReadDir(4096)
@@ -89,16 +109,22 @@ func (f *folder) descend(w *walk, dir, after string) error {
 			if entry.IsDir() {
 				name += "/"
 			}
+			if name <= visited.last || last != "" && name > last {
+				continue
+			}
 			if !inside || name > from || entry.IsDir() && strings.HasPrefix(from, name) {
 				names = append(names, name)
 			}
+		}
+		if len(names) > 2*most {
+			keepLowest()
 		}
 	}
 	if !errors.Is(err, io.EOF) {
 		return f.listError(err)
 	}
-	slices.Sort(names)
-	w.levels = append(w.levels, level{dir: dir, names: names})
+	keepLowest()
+	w.levels = append(w.levels, level{dir: dir, names: names, last: last})
 	return nil
 }
 

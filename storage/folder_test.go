@@ -176,7 +176,9 @@ func TestFolderPagesLikeASortedList(t *testing.T) {
 		}
 		after := rapid.StringMatching(`[-df0/]{0,4}`).Draw(r, "after")
 		want := slices.DeleteFunc(slices.Sorted(slices.Values(keys)), func(key string) bool { return key <= after })
-		if got := listAll(t, open(t, dir, storage.Options{}), after, rapid.IntRange(1, 5).Draw(r, "limit")); !slices.Equal(got, want) {
+		store := open(t, dir, storage.Options{})
+		storage.HoldNames(store, rapid.IntRange(0, 3).Draw(r, "names"))
+		if got := listAll(t, store, after, rapid.IntRange(1, 5).Draw(r, "limit")); !slices.Equal(got, want) {
 			r.Fatalf("got %q, want %q", got, want)
 		}
 	})
