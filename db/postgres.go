@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
@@ -48,6 +49,8 @@ func setupErrorf(format string, args ...any) error {
 type Postgres struct {
 	pool    *pgxpool.Pool
 	retrier *retry.Retrier
+	// lockRetrier waits for a row that the application holds.
+	lockRetrier *retry.Retrier
 }
 
 // IsPostgres tells a connection string from the path of a file.
@@ -84,6 +87,7 @@ func Connect(ctx context.Context, url string, options Options) (*Postgres, error
 	}
 	p := &Postgres{pool: pool}
 	p.retrier = retry.New("Postgres", retry.Policy(options), isTransient)
+	p.lockRetrier = retry.New("A locked row that write_back must update", retry.Policy(options), isContention)
 	if err := pool.Ping(ctx); err != nil {
 		pool.Close()
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
@@ -163,7 +167,7 @@ func isTransient(err error) bool {
 	}
 	_, isNetwork := errors.AsType[net.Error](err)
 	_, isConnect := errors.AsType[*pgconn.ConnectError](err)
-	return isNetwork || isConnect || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||
+	return isNetwork || isConnect || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, driver.ErrBadConn) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errMigrating)
 }
 

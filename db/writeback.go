@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,8 +83,8 @@ func (r *Rows) PrepareUpdate(ctx context.Context, sql string, types []ParameterT
 func (u *Update) Apply(ctx context.Context, writes []Write) error {
 	var outcomes []error
 	var split bool
-	err := u.rows.db.retrier.Do(ctx, func(ctx context.Context) (err error) {
-		outcomes, err = u.commit(ctx, writes)
+	err := u.rows.db.lockRetrier.Do(ctx, func(ctx context.Context) (err error) {
+		outcomes, err = u.persist(ctx, writes)
 		if split = len(writes) > 1 && (isContention(err) || isAboutData(err)); split {
 			return nil
 		}
@@ -105,6 +106,18 @@ func (u *Update) Apply(ctx context.Context, writes []Write) error {
 		write.Done(outcomes[i])
 	}
 	return nil
+}
+
+// persist waits out an outage, and leaves contention to its caller.
+func (u *Update) persist(ctx context.Context, writes []Write) (outcomes []error, _ error) {
+	var contention error
+	err := u.rows.db.retrier.Do(ctx, func(ctx context.Context) (err error) {
+		if outcomes, err = u.commit(ctx, writes); isContention(err) {
+			contention, err = err, nil
+		}
+		return err
+	})
+	return outcomes, cmp.Or(err, contention)
 }
 
 // commit reads the rows again and writes in the same snapshot. If the application commits a

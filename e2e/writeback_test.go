@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -164,6 +165,19 @@ func TestWriteBackLeavesARowWhoseFileChanged(t *testing.T) {
 	s.bucket.Put("up/3/new.jpg", picture(3, 20, 60, ".jpg"))
 	s.job(0, "retry").counted(counts{Done: 2})
 	s.wantRows("SELECT concat_ws(' ', id, width, note) FROM images ORDER BY id", "1 30", "3 20", "4 60 liked")
+}
+
+func TestALockedRowDoesNotHoldUpASignal(t *testing.T) {
+	t.Parallel()
+	s := newWritingSite(t, 3)
+	commit := s.begin("SELECT FROM images WHERE id = 2 FOR UPDATE")
+	p := s.startJob("run")
+	p.awaitLog("A locked row")
+	p.signal(syscall.SIGTERM)
+	p.wait(130)
+	commit()
+	s.job(0, "run")
+	s.wantRows(unwrittenRows)
 }
 
 func TestWriteBackOutlivesItsConnection(t *testing.T) {

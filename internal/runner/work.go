@@ -35,12 +35,12 @@ func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) er
 			abort()
 		}
 	})()
-	flush := s.keepWriting(working)
+	flush := s.keepWriting(working, ctx)
 	err := p.Run(working, func(ctx context.Context, submit func(pipeline.Task) error) error {
 		w := walker{Session: s, submit: submit, turn: semaphore.NewWeighted(1)}
 		return drive(ctx, w.walk)
 	})
-	if err = cmp.Or(err, flush(ctx.Err() != nil || err != nil)); err != nil {
+	if err = cmp.Or(err, flush(err != nil)); err != nil {
 		return err
 	}
 	return s.ledger.save(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/reprint/reprint/internal/catalog"
 	"github.com/reprint/reprint/internal/writeback"
@@ -44,22 +43,22 @@ func (o *Outlook) findLeftOpen(ctx context.Context) error {
 
 // keepWriting writes back until the function that it returns is called, which waits for
 // the rest. That wait is short if the run is stopping early, since unwritten rows stay open.
-func (s *Session) keepWriting(ctx context.Context) (flush func(early bool) error) {
+func (s *Session) keepWriting(working, session context.Context) (flush func(early bool) error) {
 	if s.writer == nil {
 		return func(bool) error { return nil }
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	stopping, hurry := context.WithCancel(session)
 	var writing sync.WaitGroup
 	var err error
 	writing.Go(func() {
-		if err = s.writer.Run(ctx); err != nil && ctx.Err() == nil {
+		if err = s.writer.Run(working, stopping); err != nil && stopping.Err() == nil {
 			s.stop(err)
 		}
 	})
 	return func(early bool) error {
-		defer cancel()
+		defer hurry()
 		if early {
-			defer time.AfterFunc(partingTime, cancel).Stop()
+			hurry()
 		}
 		s.writer.Close()
 		writing.Wait()

@@ -25,6 +25,8 @@ const (
 	batchSize = 100
 	// gatherTime is how long a row waits for others to share its transaction.
 	gatherTime = 200 * time.Millisecond
+	// hurriedTime is how long a batch may wait for a lock or for Postgres once the run is stopping.
+	hurriedTime = 5 * time.Second
 )
 
 // Writer runs a statement for finished originals, in batches.
@@ -79,21 +81,29 @@ func (w *Writer) Add(made Made, done func(*pipeline.Failure)) {
 func (w *Writer) Close() { close(w.queue) }
 
 // Run writes what is added, until Close or a fault that is no one row's. It may be called once.
-func (w *Writer) Run(ctx context.Context) error {
+// After stopping ends, it also gives up on a batch that is kept waiting.
+func (w *Writer) Run(ctx, stopping context.Context) error {
 	defer close(w.stopped)
 	for {
 		batch := w.gather(ctx)
 		if len(batch) == 0 {
 			return ctx.Err()
 		}
-		writes := make([]db.Write, len(batch))
-		for i, r := range batch {
-			writes[i] = db.Write{Row: r.made.Row, Arguments: w.statement.arguments(r.made), Done: func(err error) { r.done(asFailure(err)) }}
-		}
-		if err := w.update.Apply(ctx, writes); err != nil {
+		if err := w.write(ctx, stopping, batch); err != nil {
 			return err
 		}
 	}
+}
+
+func (w *Writer) write(ctx, stopping context.Context, batch []request) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(stopping, func() { time.AfterFunc(hurriedTime, cancel) })()
+	writes := make([]db.Write, len(batch))
+	for i, r := range batch {
+		writes[i] = db.Write{Row: r.made.Row, Arguments: w.statement.arguments(r.made), Done: func(err error) { r.done(asFailure(err)) }}
+	}
+	return w.update.Apply(ctx, writes)
 }
 
 func (w *Writer) gather(ctx context.Context) (batch []request) {
