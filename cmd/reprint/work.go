@@ -21,11 +21,12 @@ import (
 // work is what run, retry and worker share: everything around the making of versions.
 type work struct {
 	*app
-	do      func(context.Context, *job.Job, runner.Options) (runner.Summary, error)
-	job     *jobFlags
-	options runner.Options
-	json    bool
-	metrics string
+	do       func(context.Context, *job.Job, runner.Options) (runner.Summary, error)
+	job      *jobFlags
+	options  runner.Options
+	isWorker bool
+	json     bool
+	metrics  string
 }
 
 // outcome is what --json prints. Its counts are the originals of this invocation.
@@ -103,7 +104,7 @@ func (w *work) closing(counts db.Counts, took time.Duration, summary runner.Summ
 	case len(summary.Causes) > 0:
 		return fmt.Sprintf("Finished in %s.\nThe job's failures: %s.\n  See why:    %s\n  Try again:  %s",
 			figures, report.Causes(summary.Causes), w.job.command("failures"), w.job.command("retry"))
-	case counts == db.Counts{} && !w.options.Shared && !w.options.Retry:
+	case counts == db.Counts{} && !w.isWorker && !w.options.Retry:
 		return "Finished in " + figures + ".\nThere were no images to take. If you expected some, check from, the job's rows and any --ids."
 	case narrowed:
 		return "Finished in " + figures + ".\nIf these versions look right, make the rest:  " + w.job.command("run")

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) workerCommand() *cobra.Command {
-	w := &work{app: a, options: runner.Options{Shared: true}}
+	w := &work{app: a, isWorker: true}
 	command := w.bind(&cobra.Command{
 		Use:   "worker [JOB.yaml]",
 		Short: "Work on an enqueued job until all of it is done",

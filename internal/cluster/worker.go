@@ -104,7 +104,10 @@ func (w *worker) drive(ctx context.Context, walk runner.Walk) error {
 
 // work never gives River an error, which would count as an attempt: a range is finished or handed back.
 func (w *worker) work(ctx context.Context, j *river.Job[rangeArgs], walk runner.Walk, stop func(error)) error {
-	defer w.hold(j.ID)()
+	if !w.hold(j.ID) { // A worker that was cut off has come back and handed in the job that it no longer had.
+		return river.JobSnooze(busyPause)
+	}
+	defer w.release(j.ID)
 	finished, err := walk(ctx, j.Args.Range)
 	switch {
 	case errors.Is(err, db.ErrRangeTaken):
@@ -127,18 +130,22 @@ func (w *worker) work(ctx context.Context, j *river.Job[rangeArgs], walk runner.
 	return river.JobSnooze(0)
 }
 
-func (w *worker) hold(id int64) (release func()) {
+// hold reports false for a job that this worker is already doing.
+func (w *worker) hold(id int64) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	held := w.working[id]
 	w.working[id] = true
-	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if delete(w.working, id); len(w.working) == 0 {
-			select {
-			case w.idle <- struct{}{}:
-			default:
-			}
+	return !held
+}
+
+func (w *worker) release(id int64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if delete(w.working, id); len(w.working) == 0 {
+		select {
+		case w.idle <- struct{}{}:
+		default:
 		}
 	}
 }
