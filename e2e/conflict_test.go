@@ -3,9 +3,13 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
+	"sync"
 	"testing"
+
+	"github.com/reprint/reprint/internal/testenv/faultproxy"
 )
 
 // flatSite keeps all files in one folder of its bucket, so that templates cannot prove their keys apart.
@@ -60,6 +64,38 @@ func TestTwoOriginalsNeverShareAVersion(t *testing.T) {
 	s.edit("{stem}", "{name}")
 	s.job(0, "run").counted(counts{Done: 4})
 	s.wantFailures()
+}
+
+func TestRowsThatCropOneFileDifferentlyConflict(t *testing.T) {
+	t.Parallel()
+	s := flatSite(t, "a.jpg", "a.jpg", "b.jpg", "b.jpg")
+	s.sql("ALTER TABLE images ADD box text DEFAULT '40x40+0+0'; UPDATE images SET box = '40x40+9+9' WHERE id = 2")
+	s.edit("thumb: fill:20x20", "thumb: {resize: 'fill:20x20', crop: '{box}'}")
+	s.job(3, "run").counted(counts{Done: 2, Failed: 2})
+	s.wantFailures("1 conflict", "2 conflict")
+}
+
+func TestAnOriginalThatArrivesDuringTheRunIsSafe(t *testing.T) {
+	t.Parallel()
+	s := flatSite(t, "a.jpg")
+	// The first page's survey of upload settings asks for thumb_a.jpg, after the scan and some pages before z.jpg.
+	s.sql("INSERT INTO images SELECT generate_series(2, 2999), ''; INSERT INTO images VALUES (3000, 'z.jpg'); INSERT INTO images SELECT generate_series(3001, 5000), ''")
+	s.bucket.Put("up/z.jpg", photo(2))
+	var once sync.Once
+	s.proxy.SetHook(func(_ http.ResponseWriter, r *http.Request) faultproxy.Fault {
+		if faultproxy.Key(r) == "up/thumb_a.jpg" {
+			once.Do(func() {
+				s.bucket.Put("up/thumb_z.jpg", photo(3))
+				s.sql("INSERT INTO images VALUES (5001, 'thumb_z.jpg')")
+			})
+		}
+		return faultproxy.Pass
+	})
+	s.job(3, "run")
+	s.wantFailures("3000 conflict")
+	if !bytes.Equal(s.bucket.Get("up/thumb_z.jpg"), photo(3)) {
+		t.Error("the new original was overwritten")
+	}
 }
 
 func TestAFolderIsOnePlaceHoweverItIsSpelled(t *testing.T) {

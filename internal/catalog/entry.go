@@ -41,6 +41,8 @@ type Original struct {
 // Target is one version of an original.
 type Target struct {
 	Name string
+	// Variant tells apart the pictures that rows make of one file. It is empty unless their columns shape the version.
+	Variant string
 	pipeline.Target
 }
 
@@ -94,6 +96,9 @@ func (c *Catalog) original(values keys.Values, versions []job.Version) Original 
 		target := Target{Name: v.Name}
 		if target.Version, err = c.Job.RecipeFor(v, values); err != nil {
 			return failed(BadValue, err)
+		}
+		if c.Job.VariesByRow(v) {
+			target.Variant = target.Version.Fingerprint()
 		}
 		if target.Key, target.Version.Format, err = v.Key.Version(values, key, v.Name, v.Recipe.Format); err != nil {
 			return failed(pipeline.Cause(storage.BadKey), err)

@@ -27,9 +27,9 @@ func Pages(ctx context.Context, source Source, span db.Span) iter.Seq2[[]db.Row,
 	})
 }
 
-// ScanPages yields every row, including those that the job leaves out.
-func ScanPages(ctx context.Context, source Source) iter.Seq2[[]db.Row, error] {
-	return pages("", PageSize, func(after string, limit int) ([]db.Row, error) { return source.Scan(ctx, after, limit) })
+// ScanPages yields every row beyond an id, including those that the job leaves out.
+func ScanPages(ctx context.Context, source Source, after string) iter.Seq2[[]db.Row, error] {
+	return pages(after, PageSize, func(after string, limit int) ([]db.Row, error) { return source.Scan(ctx, after, limit) })
 }
 
 func pages(after string, limit int, read func(after string, limit int) ([]db.Row, error)) iter.Seq2[[]db.Row, error] {

@@ -12,7 +12,7 @@ import (
 // addresses with one hash would fail a sound row, and never let a conflict by.
 type claim struct {
 	Address uint64
-	// Source is the original's address, so rows that name the same file make the same claims.
+	// Source is the original's address, with any crop or focus of the row's own, so rows that make the same picture make the same claims.
 	Source uint64
 	// Version is empty for the original itself.
 	Version string

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
@@ -24,6 +25,10 @@ type Checker struct {
 	index *index
 	// mixed is nil unless the versions of a listing land among its originals.
 	mixed *mixed
+
+	mu sync.Mutex
+	// lastScanned is the highest id in the index.
+	lastScanned string
 }
 
 // Open reads every row if the templates call for it, and reports how many it has read
@@ -74,29 +79,43 @@ func proven(c *catalog.Catalog) bool {
 
 func (k *Checker) scan(ctx context.Context, scanned func(rows int64)) error {
 	var rows int64
-	for page, err := range catalog.ScanPages(ctx, k.Source) {
+	for page, err := range catalog.ScanPages(ctx, k.Source, "") {
 		if err != nil {
 			return err
 		}
-		entries := k.catalog.Expand(page, k.catalog.Job.Versions)
-		for i, row := range page {
-			for j := 0; row.Excluded && j < len(entries[i].Originals); j++ {
-				entries[i].Originals[j].Targets = nil
-			}
-		}
-		if err := k.index.load(k.claims(entries)); err != nil {
+		if err := k.index.load(k.claims(page)); err != nil {
 			return err
 		}
+		k.lastScanned = page[len(page)-1].ID
 		rows += int64(len(page))
 		scanned(rows)
 	}
 	return k.index.sort(ctx)
 }
 
-func (k *Checker) claims(entries []catalog.Entry) []claim {
+// scanNewRows protects the originals that an application has stored since the run began.
+func (k *Checker) scanNewRows(ctx context.Context) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for page, err := range catalog.ScanPages(ctx, k.Source, k.lastScanned) {
+		if err == nil {
+			err = k.index.add(k.claims(page))
+		}
+		if err != nil {
+			return err
+		}
+		k.lastScanned = page[len(page)-1].ID
+	}
+	return nil
+}
+
+func (k *Checker) claims(page []db.Row) []claim {
 	var claims []claim
-	for _, entry := range entries {
+	for _, entry := range k.catalog.Expand(page, k.catalog.Job.Versions) {
 		for _, original := range entry.Originals {
+			if entry.Row.Excluded {
+				original.Targets = nil
+			}
 			claims = append(claims, k.claimsOf(entry.ID, original)...)
 		}
 	}
@@ -105,10 +124,15 @@ func (k *Checker) claims(entries []catalog.Entry) []claim {
 
 // claimsOf returns the original's own claim, and then one for each target.
 func (k *Checker) claimsOf(id string, original catalog.Original) []claim {
-	source := hash(k.catalog.From.Address(original.Key))
+	address := k.catalog.From.Address(original.Key)
+	source := hash(address)
 	claims := append(make([]claim, 0, 1+len(original.Targets)), claim{Address: source, Source: source, Row: id})
 	for _, target := range original.Targets {
-		claims = append(claims, claim{Address: hash(k.catalog.To.Address(target.Key)), Source: source, Version: target.Name, Row: id})
+		c := claim{Address: hash(k.catalog.To.Address(target.Key)), Source: source, Version: target.Name, Row: id}
+		if target.Variant != "" {
+			c.Source = hash(address + "\x00" + target.Variant)
+		}
+		claims = append(claims, c)
 	}
 	return claims
 }
@@ -141,14 +165,17 @@ func (k *Checker) Check(ctx context.Context, entries []catalog.Entry) error {
 	if k.index == nil {
 		return nil
 	}
+	if k.catalog.Table != nil {
+		if err := k.scanNewRows(ctx); err != nil {
+			return err
+		}
+	}
 	// A row may be new or changed since the scan, so the whole page's claims go in again first.
 	wanted := map[*catalog.Original][]claim{}
 	catalog.Each(entries, func(id string, original *catalog.Original) { wanted[original] = k.claimsOf(id, *original) })
 	for _, claims := range wanted {
-		for _, c := range claims {
-			if err := k.index.add(c); err != nil {
-				return err
-			}
+		if err := k.index.add(claims); err != nil {
+			return err
 		}
 	}
 	for original, claims := range wanted {

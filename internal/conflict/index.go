@@ -137,16 +137,21 @@ func (x *index) lookup(address uint64) (found []claim, _ error) {
 	return slices.Concat(found, x.late[address]), nil
 }
 
-// add takes a claim after sort, unless it is known.
-func (x *index) add(c claim) error {
-	known, err := x.lookup(c.Address)
-	if err == nil && len(known) < mostClaims && !slices.ContainsFunc(known, c.same) {
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		c.Row = strings.Clone(c.Row) // It may be part of a whole page.
-		x.late[c.Address] = append(x.late[c.Address], c)
+// add takes, after sort, those of the claims that are not known.
+func (x *index) add(claims []claim) error {
+	for _, c := range claims {
+		known, err := x.lookup(c.Address)
+		if err != nil {
+			return err
+		}
+		if len(known) < mostClaims && !slices.ContainsFunc(known, c.same) {
+			c.Row = strings.Clone(c.Row) // It may be part of a whole page.
+			x.mu.Lock()
+			x.late[c.Address] = append(x.late[c.Address], c)
+			x.mu.Unlock()
+		}
 	}
-	return err
+	return nil
 }
 
 func (x *index) write(encoded []byte) error {

@@ -37,7 +37,7 @@ func TestTheIndexAnswersAsAMapWould(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 2000 {
-		if err := x.add(draw(12_000, 4)); err != nil {
+		if err := x.add([]claim{draw(12_000, 4)}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -61,6 +61,16 @@ func (v Version) Wanted(row keys.Values) (bool, error) {
 	return true, nil
 }
 
+// VariesByRow reports whether a row's columns shape a version.
+func (j *Job) VariesByRow(v Version) bool {
+	for step := range j.lineage(v) {
+		if len(step.perRow) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // RecipeFor returns a version's whole recipe for one row. An error is about that row's values.
 func (j *Job) RecipeFor(v Version, row keys.Values) (imageops.Version, error) {
 	recipe := v.Recipe
