@@ -7,6 +7,10 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/reprint/reprint/internal/testenv/servers"
 )
 
 // nextSecond waits until S3, which keeps whole seconds, would give an object a later time.
@@ -38,6 +42,31 @@ func TestAFinishedJobCatchesUp(t *testing.T) {
 		t.Errorf("finding nothing to do took more than a few listings: %v", counts)
 	}
 	s.wantComplete()
+}
+
+func TestOnlyWorkOnTheSameServerCounts(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, 2)
+	s.job(0, "run").counted(counts{Done: 2})
+	s.bucket.Proxy(2) // The same server at another address.
+	s.env = append(s.env, s.bucket.Env()...)
+	s.job(0, "run").counted(counts{Skipped: 2})
+
+	server, err := servers.StartMinIO()
+	must(t, err)
+	defer func() { must(t, server.Close()) }()
+	production := servers.Bucket{Name: s.bucket.Name, Client: servers.S3Client(server.Endpoint)}
+	_, err = production.Client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &production.Name})
+	must(t, err)
+	nextSecond()
+	for id := 1; id <= 2; id++ {
+		for _, key := range []string{originalKey(id), versionKey(id, "large"), versionKey(id, "thumb")} {
+			must(t, production.Put(t.Context(), key, photo(id)))
+		}
+	}
+	s.env = append(s.env, servers.S3Env(server.Endpoint)...)
+	s.job(0, "run").counted(counts{Done: 2}).says("another S3 server")
+	s.job(0, "run").counted(counts{Skipped: 2})
 }
 
 func TestMissingKeepsVersionsThatAnotherProgramMade(t *testing.T) {

@@ -83,6 +83,16 @@ CREATE TABLE reprint.written (
     PRIMARY KEY (destination, version_key)
 );
 
+-- The S3 endpoints that a job has used. Those with one name are one server.
+CREATE TABLE reprint.servers (
+    job      TEXT NOT NULL,
+    endpoint TEXT NOT NULL, -- '' for AWS
+    name     TEXT NOT NULL,
+    witness  TEXT NOT NULL, -- the key of an original, or ''
+    mark     TEXT NOT NULL, -- its size and time, which a copy on another server does not share
+    PRIMARY KEY (job, endpoint)
+);
+
 -- Work done in the current pass, by the ten seconds that start at period.
 CREATE TABLE reprint.activity (
     job         TEXT    NOT NULL,

@@ -40,6 +40,14 @@ type bucket struct {
 	bucketChecks           *rate.Limiter
 }
 
+// EndpointOf returns the server that a store uses. It is empty for AWS and for a folder.
+func EndpointOf(store Store) string {
+	if b, ok := store.(*bucket); ok {
+		return b.endpoint
+	}
+	return ""
+}
+
 // fullKey returns the key as the bucket knows it.
 func (b *bucket) fullKey(key string) (*string, error) {
 	switch full := b.prefix + key; {

@@ -47,11 +47,8 @@ func (d *Databases) State(ctx context.Context, access db.Access) (*db.State, err
 
 // StatePostgres returns the database that holds the state, or nil if a file does.
 func (d *Databases) StatePostgres(ctx context.Context) (*db.Postgres, error) {
-	switch {
-	case db.IsPostgres(d.job.State):
-		return d.connect(ctx, d.job.State)
-	case d.job.State == "" && d.job.Rows != nil && d.job.Rows.Postgres != "":
-		return d.Rows(ctx)
+	if address := d.job.StatePostgres(); address != "" {
+		return d.connect(ctx, address)
 	}
 	return nil, nil //nolint:nilnil // No database is a valid answer.
 }

@@ -61,7 +61,7 @@ func Enqueue(ctx context.Context, j *job.Job, options runner.Options, size int64
 }
 
 func needPostgres(j *job.Job) error {
-	if db.IsPostgres(j.State) || (j.State == "" && j.Rows != nil && j.Rows.Postgres != "") {
+	if j.StatePostgres() != "" {
 		return nil
 	}
 	return job.Mistake("", "a cluster keeps its state in Postgres; add state: ${DATABASE_URL} to the job, or use reprint run --shard 1/5, which needs no database")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/storage"
 )
 
@@ -25,11 +26,11 @@ func (j *Job) Key() string {
 	if j.Rows != nil {
 		table = j.Rows.Table
 	}
-	return digest(name, j.Destination(), table)
+	return digest(name, j.place(j.To), table)
 }
 
-// Destination names To in the state.
-func (j *Job) Destination() string { return j.place(j.To) }
+// Destination names To in the state, with its server.
+func (j *Job) Destination() string { return strings.TrimSpace(j.place(j.To) + " " + j.S3.Server) }
 
 // SourceDigest changes when the set of rows or their order may have.
 func (j *Job) SourceDigest() string {
@@ -58,6 +59,9 @@ func (j *Job) VersionDigests(versions []Version) map[string]string {
 	for _, name := range slices.Sorted(maps.Keys(u.Metadata)) {
 		common = append(common, name, u.Metadata[name])
 	}
+	if j.S3.Server != "" {
+		common = append(common, j.S3.Server)
+	}
 	if j.Rows != nil {
 		common = append(common, j.Rows.File, string(j.Rows.Files))
 	}
@@ -78,6 +82,17 @@ func (j *Job) VersionDigests(versions []Version) map[string]string {
 	return digests
 }
 
+// StatePostgres is the address of the database that holds the state. It is empty if a file does.
+func (j *Job) StatePostgres() string {
+	switch {
+	case db.IsPostgres(j.State):
+		return j.State
+	case j.State == "" && j.Rows != nil:
+		return j.Rows.Postgres
+	}
+	return ""
+}
+
 // DefaultStateFile is where a job with no database keeps its state.
 func (j *Job) DefaultStateFile() string { return filepath.Join(j.To.Dir, ".reprint", "state.db") }
 
@@ -91,7 +106,7 @@ func (j *Job) place(location storage.Location) string {
 	if err != nil {
 		return location.Dir
 	}
-	if stateInTo := j.State == "" && j.To.Dir != "" && (j.Rows == nil || j.Rows.Postgres == ""); stateInTo {
+	if stateInTo := j.State == "" && j.To.Dir != "" && j.StatePostgres() == ""; stateInTo {
 		to, _ := filepath.Abs(j.To.Dir) // On failure Rel fails too.
 		if relative, err := filepath.Rel(to, folder); err == nil {
 			return relative

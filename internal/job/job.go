@@ -84,7 +84,11 @@ type Workers struct {
 }
 
 // S3 overrides the SDK's settings.
-type S3 struct{ Endpoint, Region string }
+type S3 struct {
+	Endpoint, Region string
+	// Server is the state's name for the endpoint in use, once a run has looked it up. It is empty for AWS.
+	Server string
+}
 
 // Limits bound what a run takes and how long it waits.
 type Limits struct {

@@ -37,6 +37,9 @@ func Look(ctx context.Context, c *catalog.Catalog, options Options, scanned func
 	if o.State, err = c.Databases().State(ctx, db.ReadOnly); err != nil && !errors.Is(err, db.ErrNoState) {
 		return nil, err
 	}
+	if _, err := o.findServer(ctx); err != nil {
+		return nil, err
+	}
 	return o, o.narrow(ctx, scanned)
 }
 

@@ -96,6 +96,13 @@ func (s *Session) check(ctx context.Context, use func(context.Context, *Session)
 	if err := s.prepareWriteBack(ctx); err != nil {
 		return err
 	}
+	unknown, err := s.findServer(ctx)
+	if unknown != nil {
+		err = s.recordServer(ctx, *unknown)
+	}
+	if err != nil {
+		return err
+	}
 	err = s.narrow(ctx, func(rows int64) {
 		s.options.Meter.update(func(now *Snapshot) { now.Checked = rows })
 	})
