@@ -37,7 +37,8 @@ function readable(path, folder) {
   const converter = converters.find(({ pattern }) => pattern.test(path));
   if (!converter) return path;
   const copy = join(folder, `converted.${converter.to}`);
-  execFileSync(converter.command[0], [...converter.command.slice(1), path, copy]);
+  // sharp points VIPSHOME at its own libvips, which would hide the HEIC module from the system's.
+  execFileSync(converter.command[0], [...converter.command.slice(1), path, copy], { env: { ...process.env, VIPSHOME: undefined } });
   return copy;
 }
 
