@@ -12,7 +12,7 @@ import (
 func TestMetricsAndJSONLogs(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 8)
-	s.bucket.Delete(originalKey(1))
+	s.bucket.Delete(originalKey(2))
 	g := s.gateDownloads(5)
 	p := s.startJob("run", "--metrics", "0", "--log-format", "json", "--download-workers", "1", "--upload-workers", "3")
 	p.awaitLog("serving metrics")

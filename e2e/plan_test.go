@@ -186,11 +186,11 @@ func TestARunDoesWhatWasPlanned(t *testing.T) {
 func TestPlanStartsAtTheCheckpoint(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 12)
-	held := s.hold(uploadsAfter(5))
+	s.hold(uploadsAfter(5))
 	run := s.startJob("run")
 	s.awaitSaved(run, 5)
 	run.kill()
-	held.open()
+	s.proxy.SetHook(nil)
 	if p := s.wantPlanKept(0); p.Rows != 7 || p.RowsPassed != 5 {
 		t.Errorf("planned %d rows after %d, want 7 after 5", p.Rows, p.RowsPassed)
 	}
