@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -16,13 +17,19 @@ const (
 	mostPerCPU = 1 << 30
 	// overhead is the heap outside the budget: pages of rows, connections and the runtime's own.
 	overhead = 50 << 20
+	// ballast is how much more garbage may gather between collections.
+	ballast = 24 << 20
 )
 
 // Fit gives an unset budget its default, and has the collector keep garbage within it, unless
 // GOMEMLIMIT is lower. A tenth is left for codecs, whose memory Go does not see.
 func Fit(budget *int64) {
 	*budget = cmp.Or(*budget, defaultMemory())
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), *budget/10*9+overhead))
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), *budget/10*9+overhead+ballast))
+	// With small images the heap is so small that it would be collected many times a second.
+	// These pages are never touched, so they count as live and take no memory.
+	weight := make([]byte, ballast)
+	time.AfterFunc(math.MaxInt64, func() { runtime.KeepAlive(weight) })
 }
 
 // defaultMemory is half of what the machine or its cgroup has, up to what its CPUs can use.
