@@ -11,6 +11,10 @@ const (
 	maxShift = 26 // Buffers above 64 MiB are rare, and are left to the garbage collector.
 	stepBits = 2  // Four classes per doubling waste at most a quarter.
 	classes  = (maxShift-minShift)<<stepBits + 1
+
+	// A request up to this size may take an idle buffer of up to twice its class. Photographs differ in size,
+	// and filling every class with fresh pages would cost more than resizing the first hundred.
+	mostBorrowing = 4 << 20
 )
 
 // Pool hands out byte slices by size class. The zero value is ready, and safe for concurrent use.
@@ -19,10 +23,14 @@ type Pool struct {
 	classes [classes]sync.Pool
 }
 
-// Get returns a slice of length n and capacity Capacity(n). Its contents are arbitrary.
+// Get returns a slice of length n and of at least Capacity(n). Its contents are arbitrary.
 func (p *Pool) Get(n int) []byte {
 	class, size := classOf(n)
-	if class < classes {
+	last := min(class, classes-1)
+	if size <= mostBorrowing {
+		last += 1 << stepBits
+	}
+	for ; class <= last; class++ {
 		if b, ok := p.classes[class].Get().(*[]byte); ok {
 			return (*b)[:n]
 		}
@@ -38,7 +46,7 @@ func (p *Pool) Put(b []byte) {
 	}
 }
 
-// Capacity is the memory that Get(n) really holds.
+// Capacity is the memory that Get(n) allocates.
 func Capacity(n int) int {
 	_, size := classOf(n)
 	return size

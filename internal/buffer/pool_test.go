@@ -31,6 +31,22 @@ func TestForeignBuffersAreNotHandedOut(t *testing.T) {
 	}
 }
 
+func TestABorrowedBufferIsAtMostTwiceItsClass(t *testing.T) {
+	var pool Pool
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(0, 2*mostBorrowing).Draw(t, "n")
+		most := Capacity(n)
+		if n <= mostBorrowing {
+			most *= 2
+		}
+		b := pool.Get(n)
+		if len(b) != n || cap(b) > most {
+			t.Fatalf("got length %d, capacity %d", len(b), cap(b))
+		}
+		pool.Put(b)
+	})
+}
+
 func TestHugeBuffersAreNotKept(t *testing.T) {
 	var pool Pool
 	first := pool.Get(1<<maxShift + 1)
