@@ -59,7 +59,7 @@ func openFolder(dir string, options Options) (Store, error) {
 	f.walks.limit = 8
 	if options.Writable {
 		probe := f.root + tempPrefix + "probe" + tempSuffix
-		file, err := openLocked(probe)
+		file, err := openLocked(probe, lockOrWait)
 		if err != nil {
 			return nil, fmt.Errorf("cannot write in the folder %s; change its permissions or choose another: %w", dir, err)
 		}

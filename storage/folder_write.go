@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,12 @@ const (
 	// The umask narrows these, as it does for any other program's files.
 	fileMode = 0o666
 	dirMode  = 0o777
+
+	lockOrWait = syscall.LOCK_EX
+	lockOrFail = syscall.LOCK_EX | syscall.LOCK_NB
+
+	// mostDrafts bounds the files that one writer holds open.
+	mostDrafts = 8
 )
 
 func isTemp(name string) bool {
@@ -35,34 +42,116 @@ func tempPath(path string) string {
 }
 
 func (f *folder) Put(ctx context.Context, key string, data []byte, _ string) error {
-	if err := f.throttle.awaitRequest(ctx); err != nil {
-		return err
-	}
-	if err := f.throttle.awaitBytes(ctx, len(data)); err != nil {
-		return err
-	}
-	path, err := f.path(key)
-	if err != nil {
-		return err
+	return f.PutAll(ctx, []string{key}, [][]byte{data})
+}
+
+// PutAll is a Put of each key, in which the files share their waits for the disk.
+func (f *folder) PutAll(ctx context.Context, keys []string, contents [][]byte) error {
+	for _, data := range contents {
+		if err := f.throttle.awaitRequest(ctx); err != nil {
+			return err
+		}
+		if err := f.throttle.awaitBytes(ctx, len(data)); err != nil {
+			return err
+		}
 	}
 	if err := f.checkRoot(); err != nil {
 		return err
 	}
-	write := func() error {
-		if err := f.makeDir(filepath.Dir(path)); err != nil {
+	for len(keys) > 0 {
+		drafts, err := f.writeDrafts(keys[:min(len(keys), mostDrafts)], contents)
+		if err := cmp.Or(f.publish(drafts), err); err != nil {
 			return err
 		}
-		return writeAtomically(path, data)
+		keys, contents = keys[len(drafts):], contents[len(drafts):]
 	}
-	if err = write(); errors.Is(err, fs.ErrNotExist) {
-		// Someone removed a directory that we remember.
-		for dir := filepath.Dir(path); len(dir) > len(f.root); dir = filepath.Dir(dir) {
-			f.durableDirs.take(dir)
+	return nil
+}
+
+// A draft is a locked temporary file that holds the contents of path.
+type draft struct {
+	key, path string
+	file      *os.File
+}
+
+// writeDrafts stops early at a file that another writer has: to wait for it while holding others could deadlock.
+func (f *folder) writeDrafts(keys []string, contents [][]byte) (drafts []draft, _ error) {
+	for i, key := range keys {
+		path, err := f.path(key)
+		if err != nil {
+			return drafts, err
 		}
-		err = write()
+		lock := lockOrWait
+		if i > 0 {
+			lock = lockOrFail
+		}
+		file, err := f.openTemp(path, lock)
+		if i > 0 && errors.Is(err, syscall.EWOULDBLOCK) {
+			break
+		}
+		if err != nil {
+			return drafts, f.writeError(key, err)
+		}
+		if _, err := file.Write(contents[i]); err != nil {
+			discard(file)
+			return drafts, f.writeError(key, err)
+		}
+		drafts = append(drafts, draft{key, path, file})
 	}
-	if err != nil {
-		return f.writeError(key, err)
+	return drafts, nil
+}
+
+func (f *folder) openTemp(path string, lock int) (*os.File, error) {
+	open := func() (*os.File, error) {
+		if err := f.makeDir(filepath.Dir(path)); err != nil {
+			return nil, err
+		}
+		return openLocked(tempPath(path), lock)
+	}
+	file, err := open()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	// Someone removed a directory that we remember.
+	for dir := filepath.Dir(path); len(dir) > len(f.root); dir = filepath.Dir(dir) {
+		f.durableDirs.take(dir)
+	}
+	return open()
+}
+
+// publish makes the contents durable before they get their names, and then the names. It closes every draft.
+func (f *folder) publish(drafts []draft) error {
+	renamed := 0
+	defer func() {
+		for _, d := range drafts[renamed:] {
+			discard(d.file)
+		}
+	}()
+	for _, d := range drafts {
+		startWriteback(d.file)
+	}
+	for _, d := range drafts {
+		if err := d.file.Sync(); err != nil {
+			return f.writeError(d.key, err)
+		}
+	}
+	for _, d := range drafts {
+		if err := os.Rename(d.file.Name(), d.path); err != nil {
+			return f.writeError(d.key, err)
+		}
+		renamed++
+		if err := d.file.Close(); err != nil {
+			return f.writeError(d.key, err)
+		}
+	}
+	synced := ""
+	for _, d := range drafts {
+		if dir := filepath.Dir(d.path); dir != synced {
+			if err := syncDir(dir); err != nil {
+				return f.writeError(d.key, err)
+			}
+			synced = dir
+		}
 	}
 	return nil
 }
@@ -119,33 +208,15 @@ func mkdirDurably(dir string) error {
 	return syncDir(filepath.Dir(dir))
 }
 
-func writeAtomically(path string, data []byte) error {
-	file, err := openLocked(tempPath(path))
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(data); err == nil {
-		err = file.Sync()
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		discard(file)
-		return err
-	}
-	return errors.Join(file.Close(), syncDir(filepath.Dir(path)))
-}
-
 // openLocked returns an empty file at path that no other writer, in any process, has.
 // The lock lasts until the file is closed or its process dies.
-func openLocked(path string) (*os.File, error) {
+func openLocked(path string, lock int) (*os.File, error) {
 	for {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, fileMode)
 		if err != nil {
 			return nil, err
 		}
-		ours, err := claim(file)
+		ours, err := claim(file, lock)
 		if ours && err == nil {
 			return file, nil
 		}
@@ -157,8 +228,8 @@ func openLocked(path string) (*os.File, error) {
 }
 
 // claim locks and empties a file. It reports false if the writer it waited for renamed the file.
-func claim(file *os.File) (bool, error) {
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+func claim(file *os.File, lock int) (bool, error) {
+	if err := syscall.Flock(int(file.Fd()), lock); err != nil {
 		return false, fmt.Errorf("locking %s: %w", file.Name(), err)
 	}
 	held, err := file.Stat()
