@@ -153,6 +153,7 @@ static void read_planes(decoder *d) {
       int count = info->comp_info[c].v_samp_factor * layout->components[c].block_side;
       info->comp_info[c].component_needed = wanted; // Spares the inverse DCT.
       point_at_band(rows[c], plane, wanted ? band - layout->first_band : 0, count, plane->height);
+      if (wanted) prefetch_band(plane, band - layout->first_band, count);
     }
     jpeg_read_raw_data(info, bands, MAX_BAND);
   }

@@ -15,12 +15,6 @@ static void extend_rows(const turbo_plane *plane) {
   }
 }
 
-// The library reads blocks across many rows at once, which the processor does not foresee.
-static void prefetch_band(const turbo_plane *plane, int band, int count) {
-  const size_t cache_line = 64, size = (size_t)count * plane->stride, end = (size_t)plane->height * plane->stride;
-  for (size_t at = band * size; at < (band + 1) * size && at < end; at += cache_line) __builtin_prefetch(plane->pix + at);
-}
-
 static void write_planes(j_compress_ptr info, const turbo_job *job) {
   JSAMPROW rows[3][MAX_BAND];
   JSAMPARRAY bands[3] = {rows[0], rows[1], rows[2]};

@@ -29,3 +29,9 @@ static inline void point_at_band(JSAMPROW *rows, const turbo_plane *plane, int b
     rows[i] = plane->pix + (size_t)(y < plane->height ? y : last) * plane->stride;
   }
 }
+
+// The library visits blocks across many rows at once, which the processor does not foresee.
+static inline void prefetch_band(const turbo_plane *plane, int band, int count) {
+  const size_t cache_line = 64, size = (size_t)count * plane->stride, end = (size_t)plane->height * plane->stride;
+  for (size_t at = band * size; at < (band + 1) * size && at < end; at += cache_line) __builtin_prefetch(plane->pix + at);
+}

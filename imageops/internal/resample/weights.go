@@ -50,17 +50,13 @@ func newTable(a axis, filter shape) table {
 	t.first = min(one, other)
 	t.span = max(one, other) - t.first + t.taps
 
-	sums := make([]float64, inputs)
+	sums := make([]float32, inputs)
 	for i := range a.out {
 		first, centre := window(i)
 		t.starts[i] = int32(first - t.first)
-		sum := 0.0
-		for j := range sums {
-			sum += filter.weight(float64(first+j) + 0.5 - centre)
-			sums[j] = sum
-		}
+		filter.accumulate(sums, float64(first)+0.5-centre)
 		// Rounding the running sum keeps the total exact, so flat areas stay flat.
-		weights, scale, previous := t.weights[i*t.taps:][:inputs], (1<<weightBits)/sum, 0
+		weights, scale, previous := t.weights[i*t.taps:][:inputs], (1<<weightBits)/sums[inputs-1], 0
 		for j, partial := range sums {
 			rounded := int(partial*scale+(1<<weightBits+0.5)) - 1<<weightBits
 			weights[j], previous = int16(rounded-previous), rounded
