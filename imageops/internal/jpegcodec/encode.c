@@ -4,7 +4,10 @@
 
 // Huffman tables of its own save a thumbnail 5% or more, since the standard ones fill 420 bytes.
 // They save a large picture only 2%, and more than double the cost of encoding it.
+// Tables fitted to photographs in advance would save 0.3%.
 #define MAX_OPTIMISED_PIXELS (256 * 256)
+// Below this, building the tables costs more than all the rest, to save about 300 bytes.
+#define MIN_OPTIMISED_PIXELS (32 * 32)
 
 // Repeats the last column out to a whole block, so that the margin does not ring into the picture.
 static void extend_rows(const turbo_plane *plane) {
@@ -57,7 +60,8 @@ turbo_status turbo_encode(turbo_job *job, turbo_settings settings, uint8_t *buff
       info.comp_info[0].v_samp_factor = settings.cell_height;
     }
     if (settings.progressive) jpeg_simple_progression(&info);
-    info.optimize_coding = info.image_width * info.image_height <= MAX_OPTIMISED_PIXELS;
+    JDIMENSION pixels = info.image_width * info.image_height;
+    info.optimize_coding = pixels >= MIN_OPTIMISED_PIXELS && pixels <= MAX_OPTIMISED_PIXELS;
     info.raw_data_in = job->space != JCS_EXT_RGBX;
     jpeg_start_compress(&info, TRUE);
     if (info.raw_data_in) {
