@@ -89,16 +89,17 @@ func TestHDRKeepsItsBrightness(t *testing.T) {
 	}
 }
 
+// The colours are those of sharp's renderings.
 func TestInks(t *testing.T) {
-	inks := tiffOf(binary.LittleEndian, []byte{0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 255},
-		number(256, 3), number(257, 1), number(258, 8, 8, 8, 8), number(262, 5), number(273, 8), number(277, 4), number(279, 12))
+	inks := tiffOf(binary.LittleEndian, []byte{0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 255, 50, 30, 0, 110},
+		number(256, 4), number(257, 1), number(258, 8, 8, 8, 8), number(262, 5), number(273, 8), number(277, 4), number(279, 16))
 	img := render(t, inks, "format=png")
 	wantColour(t, img, 0, 0, white, 0)
-	wantColour(t, img, 1, 0, color.NRGBA{0, 153, 228, 255}, 15)
-	wantColour(t, img, 2, 0, black, 20)
+	wantColour(t, img, 1, 0, color.NRGBA{0, 153, 228, 255}, 2)
+	wantColour(t, img, 2, 0, color.NRGBA{18, 4, 23, 255}, 2)
+	wantColour(t, img, 3, 0, color.NRGBA{126, 129, 143, 255}, 2)
 
 	needTurbo(t)
-	// The means are those of sharp's renderings.
 	for name, want := range map[string]color.NRGBA{
 		"ycck-swop-profile.jpg": {246, 247, 246, 255},
 		"ycck-no-profile.jpg":   {245, 246, 246, 255},

@@ -114,7 +114,7 @@ func (c *Cache) Transform(original *raster.Image, profile []byte) Transform {
 		t.space = c.find(channels, key, func() mapping { return fromTags(t.coding) })
 	}
 	if t.space == nil && channels == 4 {
-		t.space = c.find(channels, nil, coatedPaper)
+		t.space = c.find(channels, nil, defaultInks)
 	}
 	return t
 }
