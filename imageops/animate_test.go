@@ -100,7 +100,10 @@ func TestStillVersionsTakeTheFirstFrame(t *testing.T) {
 
 func TestGIFOddities(t *testing.T) {
 	clean := asGIF(blinker())
-	wantAnimation(t, process(t, clean[:len(clean)-1], Version{}).Data, clean, imaging.Clone, 0)
+	// Without the trailer, without the last frame's terminator too, and with half a comment.
+	for _, file := range [][]byte{clean[:len(clean)-1], clean[:len(clean)-2], []byte(string(clean[:len(clean)-1]) + "\x21\xfe\x20made w")} {
+		wantAnimation(t, process(t, file, Version{}).Data, clean, imaging.Clone, 0)
+	}
 	narrow := bytes.Clone(clean)
 	narrow[6] = 8 // The canvas grows to the first frame, and crops the rest.
 	wantAnimation(t, process(t, narrow, Version{}).Data, clean, func(frame image.Image) *image.NRGBA { return imaging.Crop(frame, image.Rect(0, 0, 30, 30)) }, 0)

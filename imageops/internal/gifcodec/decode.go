@@ -92,10 +92,10 @@ type subBlocks struct{ current, rest []byte }
 
 func (s *subBlocks) Read(p []byte) (int, error) {
 	if len(s.current) == 0 {
-		end := 1 + int(s.rest[0])
-		if end == 1 {
+		if len(s.rest) == 0 || s.rest[0] == 0 {
 			return 0, io.EOF
 		}
+		end := 1 + int(s.rest[0])
 		s.current, s.rest = s.rest[1:end], s.rest[end:]
 	}
 	n := copy(p, s.current)

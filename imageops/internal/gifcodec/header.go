@@ -79,6 +79,9 @@ func frames(data []byte, plays *int) iter.Seq2[frame, error] {
 			case blockExtension:
 				label := r.take(1)[0]
 				next.readExtension(label, r.blocks(), plays)
+				if r.err != nil && label != labelControl {
+					return // A comment that is cut short takes no pixels with it.
+				}
 			case blockImage:
 				if r.readImage(&next); r.err == nil && !yield(next, nil) {
 					return
@@ -132,11 +135,13 @@ func (r *reader) palette(flags byte) []byte {
 	return r.take(3 << (flags&7 + 1))
 }
 
-// blocks takes a run of sub-blocks, each with its length.
+// blocks takes a run of sub-blocks, each with its length. The end of the file may stand for the empty last one.
 func (r *reader) blocks() []byte {
 	start := r.rest
 	for n := r.take(1)[0]; n > 0; n = r.take(1)[0] {
-		r.take(int(n))
+		if r.take(int(n)); len(r.rest) == 0 {
+			break
+		}
 	}
 	return start[:len(start)-len(r.rest)]
 }

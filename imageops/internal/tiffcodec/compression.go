@@ -1,12 +1,14 @@
 package tiffcodec
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/zlib"
@@ -16,6 +18,7 @@ import (
 	"github.com/reprint/reprint/imageops/internal/colour"
 	"github.com/reprint/reprint/imageops/internal/jpegcodec"
 	"github.com/reprint/reprint/imageops/internal/raster"
+	"github.com/reprint/reprint/imageops/internal/scanline"
 )
 
 // The kinds of compression.
@@ -49,50 +52,61 @@ func (h *Header) checkCompression() error {
 
 // open gives the rows of a block, for every compression but JPEG.
 func (h *Header) open(block []byte) (io.Reader, error) {
-	compressed := bytes.NewReader(block)
+	const lowBitFirst = 2
+	var compressed io.Reader = bytes.NewReader(block)
+	if h.directory.Int(tagFillOrder, 1) == lowBitFirst {
+		compressed = bitReverser{compressed}
+	}
 	switch h.compression {
 	case group3, group4:
-		order, kind := ccitt.MSB, ccitt.Group4
-		if h.directory.Int(tagFillOrder, 1) == 2 {
-			order = ccitt.LSB
-		}
+		kind := ccitt.Group4
 		if h.compression == group3 {
 			kind = ccitt.Group3
 		}
-		return ccitt.NewReader(compressed, order, kind, h.block.X, h.block.Y, &ccitt.Options{Invert: true}), nil
+		return ccitt.NewReader(compressed, ccitt.MSB, kind, h.block.X, h.block.Y, &ccitt.Options{Invert: true}), nil
 	case lempelZiv:
 		return lzw.NewReader(compressed, lzw.MSB, 8), nil
 	case deflate, oldDeflate:
 		return zlib.NewReader(compressed)
 	case packBits:
-		return &runReader{rest: block}, nil
+		return &runReader{codes: bufio.NewReader(compressed)}, nil
 	}
 	return compressed, nil
 }
 
+// bitReverser turns each byte end for end.
+type bitReverser struct{ io.Reader }
+
+func (r bitReverser) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, b := range p[:n] {
+		p[i] = bits.Reverse8(b)
+	}
+	return n, err
+}
+
 // runReader undoes PackBits.
 type runReader struct {
-	rest, run []byte
-	repeated  [128]byte
+	codes *bufio.Reader
+	run   []byte
+	room  [128]byte
 }
 
 func (r *runReader) Read(p []byte) (int, error) {
+	const idle = 128 // Lower codes start literal bytes, and higher ones repeat a byte.
 	for len(r.run) == 0 {
-		if len(r.rest) < 2 {
-			return 0, io.EOF
+		code, err := r.codes.ReadByte()
+		switch {
+		case err == nil && code < idle:
+			r.run = r.room[:code+1]
+			_, err = io.ReadFull(r.codes, r.run)
+		case err == nil && code > idle:
+			r.run = r.room[:257-int(code)]
+			code, err = r.codes.ReadByte()
+			scanline.Fill(r.run, code)
 		}
-		switch code := int(int8(r.rest[0])); {
-		case code == -128:
-			r.rest = r.rest[1:]
-		case code >= 0:
-			end := min(code+2, len(r.rest))
-			r.run, r.rest = r.rest[1:end], r.rest[end:]
-		default:
-			r.run = r.repeated[:1-code]
-			for i := range r.run {
-				r.run[i] = r.rest[1]
-			}
-			r.rest = r.rest[2:]
+		if err != nil {
+			return 0, err
 		}
 	}
 	n := copy(p, r.run)
