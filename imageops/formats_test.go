@@ -92,6 +92,7 @@ func TestTIFFs(t *testing.T) {
 		"separate planes": {[]byte{255, 0, 0, 0, 0, 255}, []field{number(273, 8, 10, 12), number(279, 2, 2, 2), number(284, 2)}},
 		"differences":     {[]byte{255, 0, 0, 1, 0, 255}, []field{number(273, 8), number(279, 6), number(317, 2)}},
 		"PackBits":        {[]byte{0, 255, 0xfd, 0, 0, 255}, []field{number(273, 8), number(279, 6), number(259, 32773)}},
+		"low bit first":   {[]byte{0, 255, 0xbf, 0, 0, 255}, []field{number(273, 8), number(279, 6), number(259, 32773), number(266, 2)}},
 		"tiles":           {[]byte{255, 0, 0, 9, 9, 9, 0, 0, 255, 9, 9, 9}, []field{number(322, 1), number(323, 2), number(324, 8, 14), number(325, 6, 6)}},
 	} {
 		fields := append([]field{number(256, 2), number(257, 1), number(258, 8, 8, 8), number(262, 2), number(277, 3)}, layout.fields...)
@@ -171,5 +172,20 @@ func TestHEIFWithAlpha(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			wantAlike(t, render(t, must(os.ReadFile("testdata/"+name)), "format=png"), want, 2)
 		})
+	}
+}
+
+// Noise is written without a search for repeats, which a pattern cannot do without.
+func TestLargePNGsAreExactAndPatternsStaySmall(t *testing.T) {
+	photograph := scene(400, 400)
+	wantAlike(t, render(t, asPNG(photograph), ""), photograph, 0)
+	pattern, tile := imaging.New(400, 400, white), scene(20, 20)
+	for i := range 20 * 20 {
+		draw.Draw(pattern, tile.Rect.Add(image.Pt(i%20*20, i/20*20)), tile, image.Point{}, draw.Src)
+	}
+	out := process(t, asPNG(pattern), Version{})
+	wantAlike(t, view(t, out), pattern, 0)
+	if len(out.Data) > len(pattern.Pix)/20 {
+		t.Errorf("the pattern takes %d bytes", len(out.Data))
 	}
 }

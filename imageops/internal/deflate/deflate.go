@@ -23,6 +23,7 @@ type Level int32
 
 // The levels in use.
 const (
+	Quickest Level = 1
 	Quick    Level = 3
 	Normal   Level = 6
 	Smallest Level = 10
@@ -126,8 +127,39 @@ func Compress(ctx context.Context, data []byte, level Level, arena *raster.Arena
 			return stream[:n], ctx.Err()
 		}
 	}
-	out := bytes.NewBuffer(stream[:0])
-	writer, err := zlib.NewWriterLevel(raster.InterruptibleWriter(ctx, out), min(int(level)+2, zlib.BestCompression))
+	return compressInGo(ctx, stream, data, min(int(level)+2, zlib.BestCompression))
+}
+
+// CompressResiduals compresses quickly what a predictor has left of a picture. In a photograph that is noise,
+// where the search for repeats takes most of the time and finds nothing, so a sample decides whether to search.
+func CompressResiduals(ctx context.Context, data []byte, arena *raster.Arena) ([]byte, error) {
+	const pieces, share, worthSampling = 8, 16, 256 << 10
+	if len(data) < worthSampling {
+		return Compress(ctx, data, Quick, arena)
+	}
+	scratch, stride := arena.Scratch(), len(data)/pieces
+	defer scratch.Release()
+	sample := scratch.Bytes(len(data) / share)[:0]
+	for i := range pieces {
+		sample = append(sample, data[i*stride+stride/2:][:stride/share]...)
+	}
+	searched, err := Compress(ctx, sample, Quickest, scratch)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := compressInGo(ctx, scratch.Bytes(Bound(len(sample))), sample, zlib.HuffmanOnly)
+	if err != nil {
+		return nil, err
+	}
+	if saved := len(plain) - len(searched); saved > len(plain)/32 {
+		return Compress(ctx, data, Quickest, arena)
+	}
+	return compressInGo(ctx, arena.Bytes(Bound(len(data))), data, zlib.HuffmanOnly)
+}
+
+func compressInGo(ctx context.Context, room, data []byte, level int) ([]byte, error) {
+	out := bytes.NewBuffer(room[:0])
+	writer, err := zlib.NewWriterLevel(raster.InterruptibleWriter(ctx, out), level)
 	if err != nil {
 		return nil, err
 	}

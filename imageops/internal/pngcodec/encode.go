@@ -36,7 +36,7 @@ func Encode(ctx context.Context, img *raster.Image, exif []byte, arena *raster.A
 		scanline.PaethResiduals(filtered[y*stride+1:][:stride-1], row, above, channels)
 		row, above = above, row
 	}
-	stream, err := deflate.Compress(ctx, filtered, deflate.Quick, arena)
+	stream, err := deflate.CompressResiduals(ctx, filtered, arena)
 	if err != nil {
 		return nil, err
 	}
