@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gen2brain/avif"
+
 	"github.com/reprint/reprint/imageops/internal/raster"
 	"github.com/reprint/reprint/imageops/internal/syslib"
 )
@@ -87,7 +89,7 @@ func AV1Library() (name string, fast bool) {
 	if lib := dav1d(); lib != nil {
 		return "dav1d " + lib.version(), true
 	}
-	return wasmLibrary, false
+	return syslib.StandIn("libavif", avif.Dynamic()), false
 }
 
 type dav1dDecoder struct {

@@ -5,6 +5,8 @@ import (
 	"image"
 	"sync"
 
+	"github.com/gen2brain/heic"
+
 	"github.com/reprint/reprint/imageops/internal/raster"
 	"github.com/reprint/reprint/imageops/internal/syslib"
 )
@@ -27,24 +29,10 @@ type de265API struct {
 	bits         func(picture uintptr, channel int32) int32
 	chromaFormat func(picture uintptr) int32
 	plane        func(picture uintptr, channel int32, stride *int32) *byte
-
-	tags *de265Tags // Older releases lack these.
-}
-
-type de265Tags struct {
-	fullRange, primaries, transfer, matrix func(picture uintptr) int32
 }
 
 var de265 = sync.OnceValue(func() *de265API {
-	return syslib.Load("de265", []int{0}, func(a *de265API, version int) syslib.Functions {
-		a.tags = syslib.Load("de265", []int{version}, func(t *de265Tags, _ int) syslib.Functions {
-			return syslib.Functions{
-				"de265_get_image_full_range_flag":          &t.fullRange,
-				"de265_get_image_colour_primaries":         &t.primaries,
-				"de265_get_image_transfer_characteristics": &t.transfer,
-				"de265_get_image_matrix_coefficients":      &t.matrix,
-			}
-		})
+	return syslib.Load("de265", []int{0}, func(a *de265API, _ int) syslib.Functions {
 		return syslib.Functions{
 			"de265_get_version":          &a.version,
 			"de265_get_error_text":       &a.errorText,
@@ -72,7 +60,7 @@ func HEVCLibrary() (name string, fast bool) {
 	if lib := de265(); lib != nil {
 		return "libde265 " + lib.version(), true
 	}
-	return wasmLibrary, false
+	return syslib.StandIn("libheif", heic.Dynamic()), false
 }
 
 type de265Decoder struct {
@@ -99,7 +87,7 @@ func (lib *de265API) open(largest image.Point, rough bool) (tileDecoder, error) 
 func (d *de265Decoder) close() { d.freeDecoder(d.handle) }
 
 func (d *de265Decoder) decode(it *item, use func(*tile) error) error {
-	units, err := hevcUnits(it, d.largest)
+	units, coding, err := hevcUnits(it, d.largest)
 	if err != nil {
 		return err
 	}
@@ -120,7 +108,7 @@ func (d *de265Decoder) decode(it *item, use func(*tile) error) error {
 		}
 		if picture := d.peek(d.handle); picture != 0 {
 			defer d.release(d.handle)
-			return d.view(picture, use)
+			return d.view(picture, coding, use)
 		}
 	}
 	return raster.ErrCutShort
@@ -134,16 +122,9 @@ func (d *de265Decoder) explain(code int32) error {
 	return errors.New(d.errorText(code))
 }
 
-func (d *de265Decoder) view(picture uintptr, use func(*tile) error) error {
-	const unspecified = 2
-	t := &tile{size: image.Pt(int(d.width(picture, 0)), int(d.height(picture, 0))), bits: int(d.bits(picture, 0))}
+func (d *de265Decoder) view(picture uintptr, coding raster.Coding, use func(*tile) error) error {
+	t := &tile{size: image.Pt(int(d.width(picture, 0)), int(d.height(picture, 0))), bits: int(d.bits(picture, 0)), coding: coding}
 	t.setSampling(d.chromaFormat(picture))
-	if t.coding.Matrix = unspecified; d.tags != nil {
-		t.coding = raster.Coding{
-			Primaries: int(d.tags.primaries(picture)), Transfer: int(d.tags.transfer(picture)),
-			Matrix: int(d.tags.matrix(picture)), Limited: d.tags.fullRange(picture) == 0,
-		}
-	}
 	for c := range t.model.Channels() {
 		var stride int32
 		start := d.plane(picture, int32(c), &stride)

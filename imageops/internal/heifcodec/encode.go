@@ -7,6 +7,8 @@ import (
 	"structs"
 	"sync"
 
+	"github.com/gen2brain/avif"
+
 	"github.com/reprint/reprint/imageops/internal/raster"
 	"github.com/reprint/reprint/imageops/internal/scanline"
 	"github.com/reprint/reprint/imageops/internal/syslib"
@@ -47,7 +49,7 @@ func EncoderLibrary() (name string, fast bool) {
 	if lib := libheif(); lib != nil {
 		return "libheif " + lib.version(), true
 	}
-	return wasmLibrary, false
+	return syslib.StandIn("libavif", avif.Dynamic()), false
 }
 
 // heifError and heifWriter mirror the structures of libheif/heif.h.

@@ -15,10 +15,9 @@ import (
 	"github.com/reprint/reprint/internal/buffer"
 )
 
-const (
-	wasmLibrary = "WebAssembly"
-	wasmMemory  = 192 << 20 // To compile a module, the first time.
-)
+const wasmMemory = 192 << 20 // To compile a module, the first time.
+
+var errBadPixels = errors.New("its pixels cannot be decoded")
 
 // wasmDecoder gives each tile to the built-in modules as a file of its own. Given the whole file,
 // they would drop alpha, turn the picture or not by format, and run to the end whatever the context.
@@ -30,20 +29,15 @@ type wasmDecoder struct {
 func (wasmDecoder) close() {}
 
 func (w wasmDecoder) decode(it *item, use func(*tile) error) error {
-	decode, brand := avif.Decode, "avif"
+	decode := w.decodeAV1
 	if w.kind == kindHEVC {
-		if _, err := hevcUnits(it, w.largest); err != nil {
-			return err
-		}
-		decode, brand = heic.Decode, "heic"
+		decode = w.decodeHEVC
 	}
-	decoded, err := decode(bytes.NewReader(standalone(it, brand)))
+	decoded, coding, err := decode(it)
 	if err != nil {
-		return errors.New("its pixels cannot be decoded")
+		return err
 	}
-	mend(decoded)
-	const unspecified = 2
-	t := &tile{size: decoded.Bounds().Size(), bits: 8, coding: raster.Coding{Matrix: unspecified}}
+	t := &tile{size: decoded.Bounds().Size(), bits: 8, coding: coding}
 	if src, ok := decoded.(*image.YCbCr); ok {
 		formats := map[image.YCbCrSubsampleRatio]int32{image.YCbCrSubsampleRatio420: 1, image.YCbCrSubsampleRatio422: 2, image.YCbCrSubsampleRatio444: 3}
 		t.setSampling(formats[src.SubsampleRatio])
@@ -61,25 +55,88 @@ func (w wasmDecoder) decode(it *item, use func(*tile) error) error {
 	return use(t)
 }
 
-// mend repairs a picture that the HEIC module hands over after freeing it: its allocator may have written on
-// its first and last bytes. Those are taken from the neighbouring rows.
-func mend(decoded image.Image) {
-	const head, tail = 24, 4
-	patch := func(first, last []byte, firstStride, lastStride int) {
-		if len(first) >= firstStride+head && len(last) >= lastStride+tail {
-			for i := head - 1; i >= 0; i-- {
-				first[i] = first[i+firstStride]
-			}
-			copy(last[len(last)-tail:], last[len(last)-tail-lastStride:])
-		}
+func (wasmDecoder) decodeAV1(it *item) (image.Image, raster.Coding, error) {
+	decoded, err := avif.Decode(bytes.NewReader(standalone(it, "avif")))
+	if err != nil {
+		return nil, raster.Coding{}, errBadPixels
 	}
+	// A tile is opaque. The module reports success for a damaged one, and leaves its pixels unwritten.
+	if img, ok := decoded.(interface{ Opaque() bool }); ok && !img.Opaque() {
+		return nil, raster.Coding{}, errBadPixels
+	}
+	return decoded, raster.Coding{}, nil
+}
+
+func (w wasmDecoder) decodeHEVC(it *item) (image.Image, raster.Coding, error) {
+	_, coding, err := hevcUnits(it, w.largest)
+	inWasm := heic.Dynamic() != nil
+	if err == nil && inWasm {
+		err = checkForWasm(it)
+	}
+	if err != nil {
+		return nil, coding, err
+	}
+	decoded, err := heic.Decode(bytes.NewReader(standalone(it, "heic")))
+	if err != nil {
+		return nil, coding, errBadPixels
+	}
+	if inWasm {
+		mend(decoded)
+	}
+	return decoded, coding, nil
+}
+
+// checkForWasm refuses the HEVC tiles whose rows the module lays out otherwise than its Go half expects:
+// it pads them to 64 samples, and narrows them to 8 bits only on its way to halved chroma.
+func checkForWasm(it *item) error {
+	const narrowest, beforeFormat, grey, full = 2*48 + 1, 16, 0, 3
+	config := reader{rest: it.property("hvcC")}
+	config.take(beforeFormat)
+	switch format, extraBits := config.number(1)&3, config.number(1)&7; {
+	case sizeOf(it).X < narrowest:
+		return raster.UnsupportedError("a width under 97 pixels on a machine without libde265")
+	case extraBits > 0 && (format == grey || format == full):
+		return raster.UnsupportedError("over 8 bits of grey, alpha or 4:4:4 colour on a machine without libde265")
+	}
+	return nil
+}
+
+// mend hides two faults of gen2brain/heic 0.4.5 behind neighbouring samples. It returns a view of memory that it has
+// already freed, where its allocator has written links on the first bytes and a size on the last. And its libheif
+// takes the outermost samples of halved chroma from the wrong place, which would show as seams between tiles.
+func mend(decoded image.Image) {
+	size := decoded.Bounds().Size()
 	switch img := decoded.(type) {
 	case *image.YCbCr:
-		patch(img.Y, img.Cr, img.YStride, img.CStride)
+		mendEnds(img.Y, img.Cr, img.YStride, img.CStride)
+		if img.SubsampleRatio != image.YCbCrSubsampleRatio444 {
+			mendBorder(raster.Plane{Pix: img.Cb, W: (size.X + 1) / 2, H: len(img.Cb) / img.CStride, Stride: img.CStride})
+			mendBorder(raster.Plane{Pix: img.Cr, W: (size.X + 1) / 2, H: len(img.Cr) / img.CStride, Stride: img.CStride})
+		}
 	case *image.Gray:
-		patch(img.Pix, img.Pix, img.Stride, img.Stride)
+		mendEnds(img.Pix, img.Pix, img.Stride, img.Stride)
 	case *image.NRGBA:
-		patch(img.Pix, img.Pix, img.Stride, img.Stride)
+		mendEnds(img.Pix, img.Pix, img.Stride, img.Stride)
+	}
+}
+
+func mendEnds(first, last []byte, firstStride, lastStride int) {
+	const head, tail = 24, 4
+	if len(first) >= 2*firstStride && len(last) >= 2*lastStride {
+		copy(first[:head], first[firstStride:])
+		copy(last[len(last)-tail:], last[len(last)-tail-lastStride:])
+	}
+}
+
+func mendBorder(p raster.Plane) {
+	if min(p.W, p.H) < 3 {
+		return
+	}
+	copy(p.Row(0), p.Row(1))
+	copy(p.Row(p.H-1), p.Row(p.H-2))
+	for y := range p.H {
+		row := p.Row(y)
+		row[0], row[p.W-1] = row[1], row[p.W-2]
 	}
 }
 

@@ -33,6 +33,15 @@ func paths(name string, version int) []string {
 	return []string{fmt.Sprintf("lib%s.so.%d", name, version)}
 }
 
+// StandIn names what runs a built-in codec. Unless the build has the nodynamic tag, such a codec looks for a system
+// library of its own when the program starts, and runs WebAssembly only if that gave loadErr.
+func StandIn(library string, loadErr error) string {
+	if loadErr != nil {
+		return "WebAssembly"
+	}
+	return "the system's " + library
+}
+
 // Text reads a C string.
 func Text(start *byte) string {
 	n := 0

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	wasm "github.com/gen2brain/webp"
+
 	"github.com/reprint/reprint/imageops/internal/raster"
 	"github.com/reprint/reprint/imageops/internal/scanline"
 	"github.com/reprint/reprint/imageops/internal/syslib"
@@ -100,7 +102,7 @@ func Library() (name string, fast bool) {
 		v := lib.version()
 		return fmt.Sprintf("libwebp %d.%d.%d", v>>16, v>>8&0xff, v&0xff), true
 	}
-	return "Go x/image to read, WebAssembly to write", false
+	return "Go x/image to read, " + syslib.StandIn("libwebp", wasm.Dynamic()) + " to write", false
 }
 
 var errBadPixels = errors.New("its pixels cannot be decoded")
