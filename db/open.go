@@ -48,6 +48,21 @@ func (p *Postgres) State(ctx context.Context, job string, access Access) (*State
 	})
 }
 
+// CheckStateAccess writes nothing, and fails if this user could not keep a run's state here.
+func (p *Postgres) CheckStateAccess(ctx context.Context) error {
+	var allowed bool
+	err := p.Persist(ctx, func(ctx context.Context) error {
+		return p.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only') = 'off' AND coalesce(
+			(SELECT has_table_privilege(oid, 'INSERT') FROM pg_class WHERE relnamespace = to_regnamespace('reprint') AND relname = 'runs'),
+			has_schema_privilege(to_regnamespace('reprint')::oid, 'CREATE'),
+			has_database_privilege(current_database(), 'CREATE'))`).Scan(&allowed)
+	})
+	if err == nil && !allowed {
+		return fmt.Errorf("this user cannot keep the run's state in Postgres at %s; %s", p, stateRemedy)
+	}
+	return err
+}
+
 // Migrating keeps other processes from changing the schema while migrate runs. If one is doing
 // so, it returns an error that Persist retries. goose's own lock is a session's, which a pooler does not keep.
 func (p *Postgres) Migrating(ctx context.Context, migrate func() error) error {
@@ -162,7 +177,15 @@ func (a attached) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-func isBusy(err error) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+func isBusy(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }
+
+func isForbidden(err error) bool {
+	return sqliteCode(err) == sqlite3.SQLITE_CANTOPEN || sqliteCode(err) == sqlite3.SQLITE_READONLY
+}
+
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return sqlite3.SQLITE_OK
 }

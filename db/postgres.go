@@ -66,7 +66,7 @@ func IsPostgres(location string) bool {
 // Connect opens a database and fails at once if it cannot be reached. No error holds the password.
 func Connect(ctx context.Context, url string, options Options) (*Postgres, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
+	if err != nil || isAmbiguous(url) {
 		// pgx hides passwords in this error only as far as it can parse them.
 		return nil, setupErrorf("the Postgres address cannot be read; write it as postgres://USER@HOST:5432/DATABASE, " +
 			"with any password after USER and a colon and its special characters percent-encoded, and check the files that its ssl options name")
@@ -96,6 +96,17 @@ func Connect(ctx context.Context, url string, options Options) (*Postgres, error
 		return nil, fmt.Errorf("cannot connect to Postgres at %s: %w; %s", p, err, connectRemedy(err))
 	}
 	return p, nil
+}
+
+// isAmbiguous knows the addresses that pgx would read wrongly, and then repeat a part of the password as the host or database.
+func isAmbiguous(url string) bool {
+	scheme, rest, isURL := strings.Cut(url, "://")
+	if !isURL || strings.Contains(scheme, "=") {
+		return false
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	user, place, hasUser := strings.Cut(rest, "@")
+	return scheme != "postgres" && scheme != "postgresql" || hasUser && (strings.Contains(user, "/") || strings.Contains(place, "@"))
 }
 
 // String names the server and database, without credentials.
@@ -147,6 +158,7 @@ const (
 	codeIdleTooLong       = "25P03"
 	codeNoDatabase        = "3D000"
 	codeNoPrivilege       = "42501"
+	codeUnknownSetting    = "42704"
 	codeTooManyClients    = "53300"
 	codeLockNotAvailable  = "55P03"
 	codeDatabaseIsDropped = "57P04"
@@ -175,6 +187,8 @@ func connectRemedy(err error) string {
 	switch code := sqlState(err); {
 	case strings.HasPrefix(code, classAuthorization):
 		return "check the user and password, and that pg_hba.conf lets this machine in"
+	case code == codeUnknownSetting:
+		return "remove that parameter from the end of the address"
 	case code == codeNoDatabase:
 		return "check the database's name at the end of the address"
 	default:

@@ -23,9 +23,13 @@ func TestConnectNamesTheRemedyAndNeverThePassword(t *testing.T) {
 	must(t, err)
 	password, _ := parsed.User.Password()
 	for says, wrong := range map[string]string{
-		"user and password": edit(t, address, func(u *url.URL) { u.User = url.UserPassword(u.User.Username(), password+"x") }),
-		"database's name":   edit(t, address, func(u *url.URL) { u.Path = "/absent" }),
-		"percent-encoded":   strings.Replace(address, password, password+"%zz", 1),
+		"user and password":     edit(t, address, func(u *url.URL) { u.User = url.UserPassword(u.User.Username(), password+"x") }),
+		"database's name":       edit(t, address, func(u *url.URL) { u.Path = "/absent" }),
+		"special characters":    strings.Replace(address, password, "p@"+password+"#/", 1),
+		"a colon":               strings.Replace(address, password, "12/"+password, 1),
+		"postgres://USER":       strings.Replace(address, "postgres://", "postgis://", 1),
+		"remove that parameter": address + "&pool=5",
+		"percent-encoded":       strings.Replace(address, password, password+"%zz", 1),
 	} {
 		_, err := db.Connect(t.Context(), wrong, db.Options{})
 		if wantError(t, err, says); err != nil && strings.Contains(err.Error(), password) {
@@ -54,6 +58,7 @@ func TestAReadOnlyDatabaseGivesRowsButRefusesState(t *testing.T) {
 			}
 			_, err := postgres.State(t.Context(), "job", db.ReadWrite)
 			wantError(t, err, "--state")
+			wantError(t, postgres.CheckStateAccess(t.Context()), "--state")
 		})
 	}
 }

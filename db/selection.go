@@ -21,6 +21,8 @@ type Selection struct {
 	Where        string
 	// Columns are the others to read.
 	Columns []string
+	// Placeholders are the names that need no column, and so may be what a wrong one in Columns meant.
+	Placeholders []string
 }
 
 // column describes a column of the selection. A query's are never indexed or known to be unique.
@@ -53,7 +55,7 @@ func (p *Postgres) Select(ctx context.Context, selection Selection) (*Rows, erro
 	}
 	selected := []string{quote(id.Name) + " AS id", quote(file.Name) + " AS file", where + " AS wanted"}
 	for i, name := range selection.Columns {
-		found, err := findColumn(columns, name, "the job")
+		found, err := findColumn(columns, name, "the job", selection.Placeholders...)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +93,7 @@ func kindOf(oid uint32) IDKind {
 }
 
 // findColumn prefers the exact spelling, and else takes another letter case.
-func findColumn(columns []column, name, usedBy string) (column, error) {
+func findColumn(columns []column, name, usedBy string, otherNames ...string) (column, error) {
 	name = strings.Trim(name, `"`)
 	for _, matches := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		found := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !matches(c.Name, name) })
@@ -106,6 +108,7 @@ func findColumn(columns []column, name, usedBy string) (column, error) {
 	for i, c := range columns {
 		names[i] = c.Name
 	}
+	names = append(names, slices.DeleteFunc(slices.Clone(otherNames), func(other string) bool { return slices.Contains(names, other) })...)
 	return column{}, setupErrorf("%s names the column %q, which the rows do not have; %s", usedBy, name, suggest.Nearest(name, names))
 }
 

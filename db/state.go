@@ -15,6 +15,8 @@ import (
 // stateTimeout ends a transaction on a connection that has gone silent.
 const stateTimeout = 30 * time.Second
 
+const stateRemedy = "pass --state with a file or a writable database, or let this user own a schema named reprint"
+
 // ErrNoState means that nothing has ever run against a database or file.
 var ErrNoState = errors.New("no run has started")
 
@@ -110,7 +112,10 @@ func (s *State) explain(err error) error {
 		return err
 	}
 	if code := sqlState(err); code == codeReadOnly || code == codeNoPrivilege {
-		return fmt.Errorf("cannot keep the run's state in %s: %w; pass --state with a file or a writable database, or let this user own a schema named reprint", s, err)
+		return fmt.Errorf("cannot keep the run's state in %s: %w; %s", s, err, stateRemedy)
+	}
+	if isForbidden(err) {
+		return fmt.Errorf("cannot open the run's state in %s: %w; run as a user who may write it and its folder, or pass --state", s, err)
 	}
 	return fmt.Errorf("run state in %s: %w", s, err)
 }
