@@ -34,13 +34,17 @@ func (d *draft) completeRows(scheme layout.Scheme) error {
 		return errors.New("rows.format describes rows.manifest, which is not given")
 	case rows.Postgres == "":
 		return errors.New("rows needs postgres, the database's address, such as postgres: ${DATABASE_URL}, or else a manifest")
+	case strings.HasPrefix(rows.Postgres, "$"):
+		return errors.New("rows.postgres: put a variable's name in braces, as in ${DATABASE_URL}")
 	case (rows.Table == "") == (rows.Query == ""):
 		return errors.New("rows needs either table or query, and not both")
 	}
 	if err := d.completeWriteBack(); err != nil {
 		return fmt.Errorf("write_back: %w", err)
 	}
-	rows.Columns = d.Columns()
+	if rows.Columns = d.Columns(); len(d.Versions) > 0 {
+		rows.Placeholders = d.Versions[0].Key.BuiltIn()
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -91,7 +92,12 @@ func (d *draft) readNested(node *yaml.Node, path, outer string) error {
 		}
 		var inner *yaml.Node
 		var err error
-		if value.Kind == yaml.MappingNode {
+		switch {
+		case d.isStrayOption(name, value):
+			err = fmt.Errorf("%s is an option and not a version; give it to each version that should have it, as in thumb: {resize: \"fill:200x150\", %[1]s: ...}", name)
+		case value.Kind == yaml.SequenceNode:
+			err = fmt.Errorf("%s must be a resize, such as fill:200x150 or limit:1200x900, and not a list", path)
+		case value.Kind == yaml.MappingNode:
 			err = d.eachEntry(value, path, func(option string, value *yaml.Node) error {
 				if normalise(option) == "versions" {
 					inner = value
@@ -99,7 +105,7 @@ func (d *draft) readNested(node *yaml.Node, path, outer string) error {
 				}
 				return d.readOption(&v, option, value, path)
 			})
-		} else {
+		default:
 			err = d.setScalar(value, path, func(spec string) error { return d.setSpec(&v, spec) })
 		}
 		if err == nil {
@@ -110,6 +116,17 @@ func (d *draft) readNested(node *yaml.Node, path, outer string) error {
 		}
 		return d.readNested(inner, path+".versions", v.Name)
 	})
+}
+
+// isStrayOption knows "quality: 80" among the versions, where 80 would pass for a width.
+// A version may still have an option's name, as in "blur: fit:20x20".
+func (d *draft) isStrayOption(name string, value *yaml.Node) bool {
+	if value.Kind != yaml.ScalarNode || d.options(&Version{}).find(normalise(name)).name == "" {
+		return false
+	}
+	_, notNumber := strconv.ParseFloat(value.Value, 64)
+	isResize := strings.Contains(value.Value, "$") || d.setSpec(&Version{}, value.Value) == nil
+	return notNumber == nil || !isResize
 }
 
 // readOption reads "watermark: {scale: 0.2}" as the option watermark.scale.

@@ -22,10 +22,7 @@ const (
 	maxMerges = 100
 )
 
-var (
-	variablePattern = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
-	linePattern     = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-)
+var variablePattern = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
 
 func (d *draft) readFile() error {
 	file, err := os.Open(d.file)
@@ -52,7 +49,7 @@ func (d *draft) readYAML(content []byte) error {
 			break
 		}
 		if err != nil {
-			return d.explainSyntax(err)
+			return d.explainSyntax(content, err)
 		}
 		if len(document.Content) == 0 || isNull(document.Content[0]) {
 			continue
@@ -68,23 +65,6 @@ func (d *draft) readYAML(content []byte) error {
 	return d.readSection(root, "", d.schema())
 }
 
-// explainSyntax does not quote the line, which may hold a password.
-func (d *draft) explainSyntax(err error) error {
-	where, message := d.file, err.Error()
-	if match := linePattern.FindStringSubmatch(message); match != nil {
-		message = message[len(match[0]):]
-		if match[1] != "" {
-			where += ":" + match[1]
-		}
-	}
-	hint := `near this line, indent with spaces and line up the keys of a section, put a space after each key's colon, ` +
-		`start comments with #, and quote a value that starts with { or holds ": "`
-	if strings.Contains(message, "UTF-") || strings.Contains(message, "control characters") {
-		hint = "save the file as UTF-8"
-	}
-	return Mistake(where, "not valid YAML: %s; %s", message, hint)
-}
-
 func (d *draft) errorAt(node *yaml.Node, err error) error {
 	return at(d.file+":"+strconv.Itoa(node.Line), err)
 }
@@ -95,7 +75,7 @@ func (d *draft) readSection(node *yaml.Node, path string, fields section) error 
 		name := normalise(written)
 		f := fields.find(name)
 		if f.name != name || name == "" {
-			return d.unknownKey(written, path, fields)
+			return d.unknownKey(written, value.Value, path, fields)
 		}
 		if seen[name] {
 			return fmt.Errorf("%s%s is given twice; keep one", path, name)
@@ -117,7 +97,7 @@ func normalise(key string) string {
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key)))
 }
 
-func (d *draft) unknownKey(written, path string, fields section) error {
+func (d *draft) unknownKey(written, value, path string, fields section) error {
 	top := d.schema()
 	if path != "" && top.find(normalise(written)).name != "" {
 		return fmt.Errorf("unknown key %q under %s; it belongs at the top level, so remove its indentation", written, strings.TrimSuffix(path, "."))
@@ -126,6 +106,9 @@ func (d *draft) unknownKey(written, path string, fields section) error {
 		if path == "" && f.keys.find(normalise(written)).name != "" && normalise(written) != "version" {
 			return fmt.Errorf("unknown key %q at the top level; it belongs under %s, so indent it there", written, f.name)
 		}
+	}
+	if path == "" && strings.Contains(value, "x") && d.setSpec(&Version{}, value) == nil {
+		return fmt.Errorf("unknown key %q at the top level; if it is a version, indent it under versions", written)
 	}
 	var known []string
 	for _, f := range fields {

@@ -75,7 +75,7 @@ func parse(text string, forVersion bool) (Template, error) {
 			return Template{}, fmt.Errorf("the braces in %q do not pair up; write a placeholder as {name}", text)
 		}
 		if opened && (strings.HasSuffix(literal, "#") || strings.HasSuffix(literal, "$")) {
-			return Template{}, fmt.Errorf("%q has %s{%s}; write {%[3]s}", text, literal[len(literal)-1:], p.field)
+			return Template{}, fmt.Errorf("%q has %s{%s}; write {%s}", text, literal[len(literal)-1:], p.field, strings.TrimPrefix(p.field, "model."))
 		}
 		if lower := strings.ToLower(p.field); t.isBuiltIn(lower) {
 			p.field = lower

@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest names the known word closest to a mistyped one, and lists them all.
+// Nearest names the known word closest to a mistyped one, if any is close, and lists them all.
 func Nearest(typed string, known []string) string {
 	if len(known) == 0 {
 		return "there are none"
@@ -24,6 +24,9 @@ func Nearest(typed string, known []string) string {
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	const mostListed = 30
+	if isFar := distance(nearest) > max(2, len(typed)/2) && !strings.Contains(typed, nearest); isFar && len(known) <= mostListed {
+		return "known: " + strings.Join(known, ", ")
+	}
 	if len(known) == 1 || len(known) > mostListed {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}

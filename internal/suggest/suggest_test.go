@@ -9,6 +9,7 @@ import (
 
 func TestNearest(t *testing.T) {
 	for want, known := range map[string][]string{
+		"known: id, caption":                             {"id", "caption"},
 		"there are none":                                 nil,
 		`did you mean "from"? Known: to, from`:           {"to", "from"},
 		`did you mean "form_name"? Known: id, form_name`: {"id", "form_name"},
