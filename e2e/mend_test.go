@@ -132,6 +132,29 @@ func TestAnOriginalThatS3CannotServeIsOneFailure(t *testing.T) {
 	s.wantFailures("2 unreadable")
 }
 
+func TestVerifySaysWhenFilesMayBeOlderOnes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, 2)
+	s.job(0, "run")
+	if out := s.job(0, "verify").stdout; strings.Contains(out, "caveat") {
+		t.Errorf("after a whole run, verify gave %s", out)
+	}
+	s.job(0, "verify", "--state", "other.db").says("no run of this job")
+	s.job(0, "run", "--state", "other.db", "--shard", "1/2")
+	s.job(0, "verify", "--state", "other.db").says("does not show a whole run")
+	s.edit("fill:20x20", "fill:30x30")
+	s.job(0, "verify").says("no run has made thumb", "--deep")
+}
+
+func TestAColumnOfBlanksIsPointedOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, 2)
+	s.sql("UPDATE images SET file = NULL")
+	s.run(0, "plan", "job.yaml").says("rows.file")
+	s.job(0, "run").counted(counts{Skipped: 2}).says("rows.file")
+	s.job(0, "verify").says("nothing to check")
+}
+
 func TestVerifyFindsWhatIsMissingOrWrong(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 5)

@@ -58,6 +58,6 @@ func TestStatusNamesTheShardsThatHaveNotRun(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 20)
 	s.job(0, "run", "--shard", "2/3")
-	s.job(0, "status").says(`"missing_shards":[1,3]`)
+	s.job(0, "status").says(`"missing_shards":[1,3]`, `"state":"partly finished"`)
 	s.job(2, "run", "--shard", "0/3").says("counting from 1")
 }

@@ -39,7 +39,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.display.Say(verdict(result, flags))
+		a.display.Say(verdict(result, options.Deep, flags))
 		if result.Problems > 0 {
 			return errFailures
 		}
@@ -72,13 +72,20 @@ func (a *app) verify(ctx context.Context, j *job.Job, options verify.Options, as
 	}{result, listed})
 }
 
-func verdict(result verify.Result, flags *jobFlags) string {
+func verdict(result verify.Result, deep bool, flags *jobFlags) string {
+	if result.Originals == 0 {
+		return "There was nothing to check. If you expected images, check from, the job's rows and any --ids."
+	}
 	text := fmt.Sprintf("Checked %s versions of %s originals: ", humanize.Comma(result.Versions), humanize.Comma(result.Originals))
 	if result.Problems == 0 {
 		text += "all are in place."
 	} else {
-		text += fmt.Sprintf("%s wrong or missing.\n  Make what is missing:  %s\n  Remake a wrong one:    add --restart --ids ID\n  See recorded causes:   %s",
+		text += fmt.Sprintf("%s wrong or missing.\n  Make what is missing:  %s\n  Remake a wrong one:    add --restart --ids ID\n  See recorded causes:   %s\n"+
+			"A row whose original is lost or damaged stays a problem until it is mended, or its file name is blanked.",
 			humanize.Comma(result.Problems), flags.command("run"), flags.command("failures"))
+	}
+	if result.Caveat != "" && !deep {
+		text += "\nThey may be older files at the same keys, since " + result.Caveat + ". --deep checks their sizes."
 	}
 	if result.Stale > 0 {
 		text += fmt.Sprintf("\nVersions older than their original, which the next run remakes: %s.", humanize.Comma(result.Stale))

@@ -74,7 +74,7 @@ func (w *work) run(ctx context.Context, args []string) (err error) {
 	stopWatching()
 	now, took := meter.Snapshot(), time.Since(started)
 	if now.Working || err == nil {
-		w.display.Say(w.closing(now.Counts, took, summary, err))
+		w.display.Say(w.closing(now, took, summary, err))
 	}
 	if w.json {
 		err = cmp.Or(err, printJSON(w.app, outcome{Counts: now.Counts, Finished: err == nil, Seconds: math.Round(took.Seconds()*1000) / 1000}))
@@ -86,7 +86,8 @@ func (w *work) run(ctx context.Context, args []string) (err error) {
 }
 
 // closing says what was done and what to do next.
-func (w *work) closing(counts db.Counts, took time.Duration, summary runner.Summary, err error) string {
+func (w *work) closing(now runner.Snapshot, took time.Duration, summary runner.Summary, err error) string {
+	counts := now.Counts
 	figures := fmt.Sprintf("%s: %s", took.Round(10*time.Millisecond), report.Counts(counts))
 	if counts.Done > 0 {
 		figures += fmt.Sprintf(" (%.1f images a second)", float64(counts.Done)/took.Seconds())
@@ -104,9 +105,13 @@ func (w *work) closing(counts db.Counts, took time.Duration, summary runner.Summ
 	case len(summary.Causes) > 0:
 		return fmt.Sprintf("Finished in %s.\nThe job's failures: %s.\n  See why:    %s\n  Try again:  %s",
 			figures, report.Causes(summary.Causes), w.job.command("failures"), w.job.command("retry"))
-	case counts == db.Counts{} && !w.isWorker && !w.options.Retry:
+	case counts == db.Counts{} && w.options.Retry:
+		return "There were no recorded failures to try again. To start, resume or catch up:  " + w.job.command("run")
+	case now.Blank > 0 && counts == db.Counts{Skipped: now.Blank} && !w.options.Retry:
+		return "Finished in " + figures + ".\nAll these rows have a blank file name. If you expected images, check that rows.file names the right column."
+	case counts == db.Counts{} && !w.isWorker:
 		return "Finished in " + figures + ".\nThere were no images to take. If you expected some, check from, the job's rows and any --ids."
-	case narrowed:
+	case narrowed && !w.options.Restart:
 		return "Finished in " + figures + ".\nIf these versions look right, make the rest:  " + w.job.command("run")
 	}
 	return "Finished in " + figures + ".\nTo check that every version is in place:  " + w.job.command("verify")

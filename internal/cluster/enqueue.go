@@ -112,7 +112,7 @@ func join(ctx context.Context, s *runner.Session) (*queue, db.Run, error) {
 			"with a job file of the same name, table and destination", s.State)
 	}
 	if differences := differences(run, s.Request); len(differences) > 0 {
-		return nil, run, job.Mistake("", "this job file differs from the one that was enqueued, in %s; "+
+		return nil, run, job.Mistake("", "this job file differs from the one that was last enqueued or run, in %s; "+
 			"use that file, or stop all workers and enqueue this one", strings.Join(differences, ", "))
 	}
 	q, err := openQueue(ctx, s)

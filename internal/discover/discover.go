@@ -88,7 +88,7 @@ func Explore(ctx context.Context, options Options) (_ *Findings, err error) {
 	findings := &Findings{From: options.From}
 	if options.Postgres == "" {
 		e.doubt("With no database, nothing tells originals from versions, so the job takes every image under from. " +
-			"If an application keeps their names, run init again with --postgres.")
+			"If an application keeps their names, run init again with --postgres, or with " + DatabaseVariable + " set.")
 	} else if err := e.explore(ctx, options, findings); err != nil {
 		return nil, err
 	}

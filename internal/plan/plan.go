@@ -106,12 +106,7 @@ func Make(ctx context.Context, c *catalog.Catalog, options Options) (_ *Plan, er
 		Narrowed: p.Request.RunID != db.RunID{} || options.Restart, WritesBack: c.Job.WriteBack != nil,
 		FailedBefore: []db.CauseCount{}, Dropped: []Dropped{}, Refusals: []string{}, Failures: []Problem{},
 	}
-	if j := c.Job; j.WriteBack != nil {
-		// No error of the plan's, whose user may be one who can only read.
-		if _, err := j.WriteBack.Prepare(ctx, c.Table, j.Rows.Files); err != nil {
-			plan.Refusals = append(plan.Refusals, err.Error())
-		}
-	}
+	p.checkRights(ctx, plan)
 	run, err := p.begin(ctx, plan)
 	if err != nil {
 		return nil, err
@@ -144,6 +139,23 @@ func Make(ctx context.Context, c *catalog.Catalog, options Options) (_ *Plan, er
 		err = p.illustrate(ctx, plan.Pictured())
 	}
 	return plan, err
+}
+
+// checkRights finds no error of the plan's, whose user may be one who can only read.
+func (p planner) checkRights(ctx context.Context, plan *Plan) {
+	c := p.Catalog
+	if j := c.Job; j.WriteBack != nil {
+		if _, err := j.WriteBack.Prepare(ctx, c.Table, j.Rows.Files); err != nil {
+			plan.Refusals = append(plan.Refusals, err.Error())
+		}
+	}
+	postgres, err := c.Databases().StatePostgres(ctx)
+	if postgres != nil {
+		err = postgres.CheckStateAccess(ctx)
+	}
+	if err != nil {
+		plan.Refusals = append(plan.Refusals, err.Error())
+	}
 }
 
 // begin returns the run as it would stand when it started.

@@ -118,6 +118,9 @@ func (p *Plan) Notes() []string {
 	if p.WritesBack {
 		notes = append(notes, "A run also executes the job's write_back statement for each row that it makes. The plan has not executed it.")
 	}
+	if p.LookedUp > 0 && p.Originals.Sampled == 0 {
+		notes = append(notes, "Every sampled row has a blank file name. Check that rows.file names the right column.")
+	}
 	if p.Originals.Sampled > 0 && p.Originals.Found == 0 {
 		notes = append(notes, "None of the sampled originals exists. Compare the keys below with a real one, and mend from or keys in the job file.")
 	}

@@ -11,12 +11,15 @@ import (
 // Stage is how far a run or a job has come.
 type Stage string
 
-// The stages. A stopped run resumes where it was.
+// The stages. A waiting run has passed no row, and a stopped one resumes where it was.
+// A job is partly finished if all its shards that the state knows are finished.
 const (
-	NotStarted Stage = "not started"
-	Running    Stage = "running"
-	Stopped    Stage = "stopped"
-	Finished   Stage = "finished"
+	NotStarted     Stage = "not started"
+	Running        Stage = "running"
+	Stopped        Stage = "stopped"
+	Waiting        Stage = "waiting"
+	PartlyFinished Stage = "partly finished"
+	Finished       Stage = "finished"
 )
 
 // ratePeriods is how many whole periods of activity the rate is taken from.
@@ -132,6 +135,8 @@ func runStatus(run db.Run, working map[string]bool) RunStatus {
 		status.State, status.Total = Finished, status.Rows
 	case slices.ContainsFunc(run.Ranges, func(r db.Range) bool { return working[r.Owner] }):
 		status.State = Running
+	case status.Rows == 0:
+		status.State = Waiting
 	}
 	return status
 }
@@ -162,6 +167,12 @@ func (s *Status) sum() {
 		} else {
 			s.Total += run.Total
 		}
+	}
+	switch {
+	case s.State == Stopped && s.Rows == 0:
+		s.State = Waiting
+	case s.State == Finished && len(s.MissingShards) > 0:
+		s.State = PartlyFinished
 	}
 }
 

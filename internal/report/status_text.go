@@ -29,7 +29,7 @@ func (s *Status) String() string {
 		line("Failures:\t%s", Causes(s.Failures))
 	}
 	if len(s.MissingShards) > 0 {
-		line("Shards not in this state:\t%s", strings.Trim(fmt.Sprint(s.MissingShards), "[]"))
+		line("Not in this state:\tshard %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(s.MissingShards), "[]"), " ", ", shard "))
 	}
 	if len(s.Runs) > 1 || (len(s.Runs) == 1 && s.Runs[0].Name() != mainRun) {
 		line("\nRUN\tSTATE\tROWS\tFAILED\tSTARTED")

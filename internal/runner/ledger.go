@@ -106,6 +106,7 @@ func (l *ledger) begin(ctx context.Context, t *track, r *row, reopened bool) err
 		return nil
 	}
 	r.counts.Skipped++
+	l.options.Meter.update(func(now *Snapshot) { now.Blank++ })
 	l.close(r)
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 type Snapshot struct {
 	// Counts are the originals of this invocation.
 	db.Counts
+	// Blank counts the skipped rows that name no file.
+	Blank int64
 	// Checked counts the rows read for conflicts, before Working is set.
 	Checked int64
 	Working bool

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/catalog"
+	"github.com/reprint/reprint/internal/job"
 	"github.com/reprint/reprint/pipeline"
 	"github.com/reprint/reprint/storage"
 )
@@ -50,6 +52,13 @@ func (o *Outlook) findServer(ctx context.Context) (unknown *db.Server, err error
 			"endpoint", cmp.Or(endpoint, "AWS"), "before", cmp.Or(known[0].Endpoint, "AWS"))
 	}
 	return &server, nil
+}
+
+// Digests returns what a run of the job would record of some versions. It writes nothing.
+func Digests(ctx context.Context, c *catalog.Catalog, state *db.State, versions []job.Version, log *slog.Logger) (map[string]string, error) {
+	o := &Outlook{Catalog: c, State: state, options: Options{Log: log}}
+	_, err := o.findServer(ctx)
+	return c.Job.VersionDigests(versions), err
 }
 
 // recordServer stores an endpoint with the first original that exists there.

@@ -46,6 +46,8 @@ type Result struct {
 	Problems  int64 `json:"problems"`
 	// Stale versions are older than their original. That may only mean that it was copied, so they are no problem.
 	Stale int64 `json:"stale"`
+	// Caveat says why the files in place may not be this job's work.
+	Caveat string `json:"caveat,omitempty"`
 }
 
 // verifier is one walk over the rows.
@@ -60,6 +62,12 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 	versions, err := c.Job.Select(options.Only)
 	if err != nil {
 		return Result{}, err
+	}
+	doubt, err := caveat(ctx, c, versions, options) // It also names the server, by which the record of written files goes.
+	if err != nil && c.Listed {
+		return Result{}, err
+	} else if err != nil {
+		doubt = "the job's state cannot be read"
 	}
 	source := c.Source
 	if c.Listed { // Only the conflict check can tell a listing's originals from its versions.
@@ -78,7 +86,7 @@ func Run(ctx context.Context, c *catalog.Catalog, options Options) (_ Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	v, checked := &verifier{catalog: c, options: options}, catalog.LogRows(options.Log, "verifying")
+	v, checked := &verifier{catalog: c, options: options, result: Result{Caveat: doubt}}, catalog.LogRows(options.Log, "verifying")
 	for rows, err := range catalog.Pages(ctx, source, span) {
 		if err == nil {
 			err = v.page(ctx, c.Expand(rows, versions))
