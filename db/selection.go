@@ -104,9 +104,9 @@ func findColumn(columns []column, name, usedBy string, otherNames ...string) (co
 			return column{}, setupErrorf("%s names the column %q, and the rows have %d of that name; give each its own name with AS", usedBy, name, len(found))
 		}
 	}
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
 	}
 	names = append(names, slices.DeleteFunc(slices.Clone(otherNames), func(other string) bool { return slices.Contains(names, other) })...)
 	return column{}, setupErrorf("%s names the column %q, which the rows do not have; %s", usedBy, name, suggest.Nearest(name, names))

@@ -36,5 +36,5 @@ func TestAKeyWithDecomposedAccentsIsPointedOut(t *testing.T) {
 	s.bucket.Put("up/7/cafe\u0301.jpg", photo(7))
 	s.job(3, "run").counted(counts{Done: 1, Failed: 1})
 	s.wantFailures("7 missing")
-	s.run(0, "failures", "job.yaml").says("Unicode form NFD")
+	s.run(0, "failures", "job.yaml").says("Unicode form NFD", `cafe\u0301.jpg`)
 }

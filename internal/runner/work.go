@@ -64,7 +64,7 @@ func (o originals) Get(ctx context.Context, key string, reserve func(int64) ([]b
 	for name, form := range map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD} {
 		if other := form.String(key); other != key {
 			if _, statErr := o.store.Stat(ctx, other); statErr == nil {
-				return nil, fmt.Errorf("%w, but there is one with its accents in Unicode form %s; rename it, or give its name in that form, as normalize(file, %[2]s) does in SQL", err, name)
+				return nil, fmt.Errorf("%w, but there is %+q, with its accents in Unicode form %s; rename it, or give its name in that form, as normalize(file, %[3]s) does in SQL", err, other, name)
 			}
 		}
 	}
