@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -72,10 +73,15 @@ func (s settings) run(folders []string) error {
 	if s.breadth {
 		heading, rows = breadthHeading, breadthRows
 	}
+	scratch, err := os.MkdirTemp("", "reprint-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
 	fmt.Print(heading)
 	var outcomes []outcome
-	for _, c := range cases {
-		o, err := s.runCase(ctx, c)
+	for i, c := range cases {
+		o, err := s.runCase(ctx, c, filepath.Join(scratch, strconv.Itoa(i)))
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -118,12 +124,7 @@ type outcome struct {
 	results map[peer]result
 }
 
-func (s settings) runCase(ctx context.Context, c benchCase) (outcome, error) {
-	scratch, err := os.MkdirTemp("", "reprint-bench-")
-	if err != nil {
-		return outcome{}, err
-	}
-	defer os.RemoveAll(scratch)
+func (s settings) runCase(ctx context.Context, c benchCase, scratch string) (outcome, error) {
 	in, err := stage(ctx, c, scratch, s.work)
 	if err != nil {
 		return outcome{}, err
@@ -144,5 +145,5 @@ func (s settings) runCase(ctx context.Context, c benchCase) (outcome, error) {
 	for p, results := range runs {
 		o.results[p] = median(results)
 	}
-	return o, nil
+	return o, emptyFiles(scratch)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ type input struct {
 // them until they cost imageops about that much work, so that no program's start dominates.
 func stage(ctx context.Context, c benchCase, scratch string, work time.Duration) (input, error) {
 	in := input{folder: filepath.Join(scratch, "originals")}
-	if err := os.Mkdir(in.folder, 0o750); err != nil {
+	if err := os.MkdirAll(in.folder, 0o750); err != nil {
 		return in, err
 	}
 	if err := in.add(c.folder); err != nil {
@@ -56,4 +57,15 @@ func (in *input) add(source string) error {
 		return fmt.Errorf("%s holds no files", source)
 	}
 	return nil
+}
+
+// emptyFiles frees a case's disk space without deleting anything. For some seconds after many deletions,
+// ext4 can be slow to create files, and the next case's first program would pay for that.
+func emptyFiles(scratch string) error {
+	return filepath.WalkDir(scratch, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		return os.Truncate(path, 0)
+	})
 }
