@@ -42,6 +42,9 @@ func New(out io.Writer, json bool) *Display {
 func (d *Display) Write(lines []byte) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.above != d.out { // An echoed ^C shifts the bar, which would leave its start on the line.
+		_, _ = io.WriteString(d.above, "\r\x1b[K") // The next write reports any failure.
+	}
 	return d.above.Write(lines)
 }
 
