@@ -56,7 +56,7 @@ func (w wasmDecoder) decode(it *item, use func(*tile) error) error {
 }
 
 func (wasmDecoder) decodeAV1(it *item) (image.Image, raster.Coding, error) {
-	decoded, err := avif.Decode(bytes.NewReader(standalone(it, "avif")))
+	decoded, err := avif.Decode(bytes.NewReader(standalone(it, "avif", nil)))
 	if err != nil {
 		return nil, raster.Coding{}, errBadPixels
 	}
@@ -76,7 +76,12 @@ func (w wasmDecoder) decodeHEVC(it *item) (image.Image, raster.Coding, error) {
 	if err != nil {
 		return nil, coding, err
 	}
-	decoded, err := heic.Decode(bytes.NewReader(standalone(it, "heic")))
+	// Some releases of libheif go through RGB and give YCbCr as in JPEG. Told that it is so already, all keep the levels.
+	var tags []byte
+	if coding.Matrix != matrixGBR {
+		tags = []byte("nclx\x00\x01\x00\x0d\x00\x06\x80")
+	}
+	decoded, err := heic.Decode(bytes.NewReader(standalone(it, "heic", tags)))
 	if err != nil {
 		return nil, coding, errBadPixels
 	}
@@ -140,14 +145,20 @@ func mendBorder(p raster.Plane) {
 	}
 }
 
-// standalone makes a file of one tile, without its crop or turn.
-func standalone(it *item, brand string) []byte {
+// standalone makes a file of one tile, without its crop or turn. colr, unless nil, replaces its colour tags and profile.
+func standalone(it *item, brand string, colr []byte) []byte {
 	const full, first = "\x00\x00\x00\x00", "\x00\x01" // A box's version and flags; the number of the item.
 	var properties, links []byte
+	add := func(name string, body []byte) {
+		properties, links = append(properties, newBox(name, body)...), append(links, byte(len(links)+1))
+	}
 	for _, p := range it.properties {
-		if slices.Contains([]string{"hvcC", "av1C", "ispe", "pixi", "colr"}, p.name) {
-			properties, links = append(properties, newBox(p.name, p.body)...), append(links, byte(len(links)+1))
+		if slices.Contains([]string{"hvcC", "av1C", "ispe", "pixi"}, p.name) || p.name == "colr" && colr == nil {
+			add(p.name, p.body)
 		}
+	}
+	if colr != nil {
+		add("colr", colr)
 	}
 	data := it.data()
 	head := func(offset int) []byte {
