@@ -45,13 +45,34 @@ func (p *Pipeline) releaseOriginal(it *item) {
 	it.transfer.release()
 }
 
+// A groupPutter is a Putter that stores several versions more cheaply together, as a folder does.
+type groupPutter interface {
+	PutAll(ctx context.Context, keys []string, contents [][]byte) error
+}
+
 // store is the upload stage.
 func (p *Pipeline) store(ctx context.Context, it *item) error {
+	if to, ok := p.config.To.(groupPutter); ok {
+		return p.storeTogether(ctx, to, it)
+	}
 	for i, output := range it.result.Outputs {
 		if err := p.config.To.Put(ctx, it.Targets[i].Key, output.Data, output.Format.ContentType()); err != nil {
 			return err
 		}
 		p.upload.bytes.Add(int64(len(output.Data)))
 	}
+	return nil
+}
+
+func (p *Pipeline) storeTogether(ctx context.Context, to groupPutter, it *item) error {
+	keys, contents, size := make([]string, len(it.result.Outputs)), make([][]byte, len(it.result.Outputs)), 0
+	for i, output := range it.result.Outputs {
+		keys[i], contents[i] = it.Targets[i].Key, output.Data
+		size += len(output.Data)
+	}
+	if err := to.PutAll(ctx, keys, contents); err != nil {
+		return err
+	}
+	p.upload.bytes.Add(int64(size))
 	return nil
 }
