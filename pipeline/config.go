@@ -18,7 +18,11 @@ const (
 )
 
 // Workers bounds a pool, which tunes itself between the two counts.
-type Workers struct{ Min, Max int }
+type Workers struct {
+	Min, Max int
+	// Start is the first size. Zero suits S3's usual latency.
+	Start int
+}
 
 // Config describes a pipeline. Only From and To are required.
 type Config struct {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -36,7 +37,7 @@ func newPool(name string, bounds Workers, queue int) *pool {
 	bounds.Max = max(bounds.Max, bounds.Min)
 	p := &pool{name: name, bounds: bounds, queue: make(chan *item, queue)}
 	p.resized = sync.NewCond(&p.mu)
-	p.resize(startWorkers)
+	p.resize(cmp.Or(bounds.Start, startWorkers))
 	return p
 }
 

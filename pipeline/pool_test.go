@@ -50,6 +50,22 @@ func TestTunedPoolsKeepTheProcessorsBusy(t *testing.T) {
 	}
 }
 
+func TestAPoolThatStartsSmallGrowsOnlyForASlowStore(t *testing.T) {
+	for latency, grows := range map[time.Duration]bool{time.Millisecond: false, 100 * time.Millisecond: true} {
+		synctest.Test(t, func(t *testing.T) {
+			var get gauge
+			r := rig{
+				Config: pipeline.Config{Download: pipeline.Workers{Min: 2, Start: 2, Max: 256}, Process: 4},
+				get:    get.counting(takes(latency)), process: takes(20 * time.Millisecond),
+			}
+			r.run(t, 2000)
+			if grows && get.peak < 20 || !grows && get.peak != 2 {
+				t.Errorf("at a latency of %s, %d downloads ran at once", latency, get.peak)
+			}
+		})
+	}
+}
+
 func TestAPoolStopsGrowingWhenThatGainsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := semaphore.NewWeighted(10)

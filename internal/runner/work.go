@@ -50,6 +50,10 @@ func (s *Session) Work(ctx context.Context, drive func(context.Context, Walk) er
 func (o *Outlook) Pipeline(to pipeline.Putter) pipeline.Config {
 	config := o.Catalog.Job.Pipeline()
 	config.From, config.To = originals{o.Catalog.From}, to
+	if o.Catalog.Job.From.Bucket == "" {
+		// A disk keeps up with few readers, and each further one would only hold an original in memory.
+		config.Download = cmp.Or(config.Download, pipeline.Workers{Min: 2, Start: 2, Max: pipeline.DefaultMaxTransfers})
+	}
 	return config
 }
 
