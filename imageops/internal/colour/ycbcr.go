@@ -152,7 +152,7 @@ func (c *cells) follow(dst raster.Plane, y int, converted []byte) {
 			scanline.Lookup(dst.Row(row), src, c.greys)
 			src = dst.Row(row)
 		}
-		scanline.Mix(dst.Row(row), src, shift, shift, scanline.NewWeights(1, 1, 0, -128))
+		scanline.Shift(dst.Row(row), src, shift)
 	}
 }
 

@@ -14,10 +14,23 @@ func whole(n, step int) int {
 	return n / step * step
 }
 
+// mixFast does the end of the row first and aside, since it overlaps the rest and dst may be one of the sources.
 func mixFast(dst, a, b, c []byte, w *Weights) int {
-	n := whole(len(dst), 32)
+	var end [32]byte
+	n, last := whole(len(dst), len(end)), len(dst)-len(end)
+	if n == 0 {
+		return 0
+	}
+	mixAVX2(&end[0], &a[last], &b[last], &c[last], len(end), w)
+	mixAVX2(&dst[0], &a[0], &b[0], &c[0], n, w)
+	*(*[len(end)]byte)(dst[last:]) = end
+	return len(dst)
+}
+
+func shiftFast(dst, src, by []byte) int {
+	n := whole(len(dst), 16)
 	if n > 0 {
-		mixAVX2(&dst[0], &a[0], &b[0], &c[0], n, w)
+		shiftAVX2(&dst[0], &src[0], &by[0], n)
 	}
 	return n
 }
@@ -112,6 +125,9 @@ func paethResidualsFast(dst, src, above []byte, pixel int) int {
 
 //go:noescape
 func mixAVX2(dst, a, b, c *byte, n int, w *Weights)
+
+//go:noescape
+func shiftAVX2(dst, src, by *byte, n int)
 
 //go:noescape
 func premultiplyAVX2(row, alpha *byte, n int)

@@ -56,6 +56,24 @@ loop:
 	VZEROUPPER
 	RET
 
+// Flipping the top bit makes a level signed, so that the sum saturates at both ends.
+TEXT ·shiftAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ by+16(FP), DX
+	MOVQ n+24(FP), CX
+	SPLAT($0x80808080, X14, X14)
+	XORQ AX, AX
+
+loop:
+	VPXOR   (SI)(AX*1), X14, X0
+	VPXOR   (DX)(AX*1), X14, X1
+	VPADDSB X1, X0, X0
+	VPXOR   X14, X0, X0
+	VMOVDQU X0, (DI)(AX*1)
+	NEXT($16, loop)
+	RET
+
 // SCALE sets out to (Y0*Y1 + 128) * 257 >> 16 for half of their bytes.
 #define SCALE(unpack, out) \
 	unpack   Y15, Y0, out;  \

@@ -5,6 +5,7 @@ package scanline
 // Without assembly, the portable loops do the whole row.
 
 func mixFast(_, _, _, _ []byte, _ *Weights) int          { return 0 }
+func shiftFast(_, _, _ []byte) int                       { return 0 }
 func premultiplyFast(_, _ []byte) int                    { return 0 }
 func unpremultiplyFast(_, _, _ []byte) int               { return 0 }
 func deinterleaveFast([][]byte, []byte) int              { return 0 }

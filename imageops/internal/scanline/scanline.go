@@ -27,6 +27,14 @@ func Mix(dst, a, b, c []byte, w Weights) {
 	}
 }
 
+// Shift sets dst to src plus by, less 128, clamped. dst may be src.
+func Shift(dst, src, by []byte) {
+	src, by = src[:len(dst)], by[:len(dst)]
+	for x := shiftFast(dst, src, by); x < len(dst); x++ {
+		dst[x] = byte(min(max(int(src[x])+int(by[x])-128, 0), 255))
+	}
+}
+
 // Premultiply scales a row by its alpha.
 func Premultiply(row, alpha []byte) {
 	alpha = alpha[:len(row)]

@@ -40,6 +40,16 @@ func TestMixMatchesItsOwnTail(t *testing.T) {
 	})
 }
 
+func TestShiftIsAMixInPlace(t *testing.T) {
+	everyWidth(t, func(n int, row func(int) []byte) (got, want []byte) {
+		got, by := row(n), row(n)
+		want = bytes.Clone(got)
+		Shift(got, got, by)
+		Mix(want, want, by, by, NewWeights(1, 1, 0, -128))
+		return got, want
+	})
+}
+
 func TestAlphaArithmeticIsExactForEveryPair(t *testing.T) {
 	samples, alpha := make([]byte, 1<<16), make([]byte, 1<<16)
 	for i := range samples {
