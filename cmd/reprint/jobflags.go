@@ -42,7 +42,7 @@ func addJobFlags(command *cobra.Command) *jobFlags {
 
 // addTuning adds the flags of the commands that process images.
 func (f *jobFlags) addTuning() *jobFlags {
-	f.override("download-workers", "workers.download", "`COUNT` of downloads at once, or a range to tune within (default 8..256)")
+	f.override("download-workers", "workers.download", "`COUNT` of downloads at once, or a range to tune within (default 8..256, or 2..256 from a folder)")
 	f.override("process-workers", "workers.process", "`COUNT` of images processed at once (default: one for each CPU)")
 	f.override("upload-workers", "workers.upload", "`COUNT` of uploads at once, or a range to tune within (default 8..256)")
 	f.override("memory", "limits.memory", "`SIZE` of the budget for images in flight (default: half the machine's, up to 1GiB a CPU)")

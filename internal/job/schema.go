@@ -78,7 +78,7 @@ func (d *draft) schema() section {
 		{name: "replace", help: "With no rows, or an inventory: files already at version keys are old versions, not originals.", set: into(&d.Replace, parseBool)},
 		{name: "state", help: "A Postgres address or a SQLite file for the checkpoint.", set: into(&d.State, d.parseState)},
 		{name: "workers", help: "Sizes of the stages' pools.", keys: section{
-			{name: "download", help: "A count, or a range to tune within. Default: 8..256.", set: into(&d.Workers.Download, parseWorkers)},
+			{name: "download", help: "A count, or a range to tune within. Default: 8..256, or 2..256 from a folder.", set: into(&d.Workers.Download, parseWorkers)},
 			{name: "process", help: "A count. Default: one for each CPU.", set: into(&d.Workers.Process, parseWorkerCount)},
 			{name: "upload", help: "A count, or a range to tune within. Default: 8..256.", set: into(&d.Workers.Upload, parseWorkers)},
 		}},

@@ -27,8 +27,11 @@ func Fit(budget *int64) {
 	*budget = cmp.Or(*budget, defaultMemory())
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), *budget/10*9+overhead+ballast))
 	// With small images the heap is so small that it would be collected many times a second.
-	// These pages are never touched, so they count as live and take no memory.
-	weight := make([]byte, ballast)
+	// Fresh pages count as live and take no memory. Go clears a block that holds any used page, so these are small.
+	weight := make([][]byte, ballast>>20)
+	for i := range weight {
+		weight[i] = make([]byte, 1<<20)
+	}
 	time.AfterFunc(math.MaxInt64, func() { runtime.KeepAlive(weight) })
 }
 
