@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // states are the flags that keep a site's state in each kind of database.
@@ -82,6 +83,7 @@ func TestTheSecondSignalStopsAtOnce(t *testing.T) {
 	p.await("upload", held.holding)
 	p.signal(os.Interrupt)
 	p.awaitLog("interrupt again")
+	time.Sleep(50 * time.Millisecond) // Any sooner, and it passes for an echo of the first.
 	p.signal(os.Interrupt)
 	if r := p.wait(130); strings.Contains(r.stderr, "Interrupted after") {
 		t.Errorf("it waited for the drain to end:\n%s", r.stderr)

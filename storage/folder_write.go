@@ -168,7 +168,7 @@ func (f *folder) writeError(key string, err error) error {
 	case isBadName(err):
 		return &ObjectError{Kind: BadKey, Key: key, Err: err}
 	}
-	return fmt.Errorf("cannot write in the folder %s; check its permissions and its disk: %w", f.root, err)
+	return fmt.Errorf("cannot write in the folder %s; check its permissions and its disk: %w", filepath.Dir(f.root+key), err)
 }
 
 // makeDir makes a directory under the root and its parents durable. One that exists is synced too,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -30,13 +31,21 @@ func main() {
 	os.Exit(a.exitStatus(ctx, err))
 }
 
+// echoTime covers a wrapper such as timeout, which signals both the process and its group.
+const echoTime = 10 * time.Millisecond
+
 // obeySignals drains on the first signal and exits on the second, which is as safe as any crash.
 func obeySignals(interrupt func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	<-signals
+	first := time.Now()
 	interrupt()
-	<-signals
+	for range signals {
+		if time.Since(first) > echoTime {
+			break
+		}
+	}
 	os.Exit(exitInterrupted)
 }
 
