@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,6 +81,30 @@ func TestAPoolStopsGrowingWhenThatGainsNothing(t *testing.T) {
 		r.run(t, 2000)
 		if get.peak > 64 {
 			t.Errorf("%d downloads waited at once on a server that takes 10", get.peak)
+		}
+	})
+}
+
+func TestAPoolShrinksWhereCrowdingSlowsTheStore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tasks, takesAtOnce, cost = 20_000, 8, 10 * time.Millisecond
+		var waiting atomic.Int64
+		server := semaphore.NewWeighted(takesAtOnce)
+		r := rig{get: func(ctx context.Context, _ int) error {
+			waiting.Add(1)
+			defer waiting.Add(-1)
+			if err := server.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer server.Release(1)
+			// Each waiting request slows the others by a hundredth.
+			return sleep(ctx, cost+cost*time.Duration(waiting.Load())/100)
+		}}
+		began := time.Now()
+		r.run(t, tasks)
+		best := tasks * (cost + cost*takesAtOnce/100) / takesAtOnce
+		if share := float64(best) / float64(time.Since(began)); share < 0.9 {
+			t.Errorf("the run reached %.0f%% of the best rate", 100*share)
 		}
 	})
 }

@@ -17,8 +17,12 @@ const (
 	leastGain = 1.1
 	// fullGain is a rise that no flattery explains, so the pool doubles again without settling.
 	fullGain = 1.8
+	// leastKept is the share of its rate that a halved pool must keep.
+	leastKept = 0.95
 	// restTime is how long a pool stops growing after a step that did not pay, or a SlowDown.
 	restTime = 3 * time.Second
+	// longRestTime follows trials that failed both ways, since the size is then right and trials cost time.
+	longRestTime = 10 * time.Second
 )
 
 // window is what a pool did at one size.
@@ -30,11 +34,11 @@ type window struct {
 	slowDown bool
 }
 
-// climber picks a pool's next size: it doubles a full pool while that raises
-// the rate, and takes back the step that does not.
+// climber picks a full pool's next size by trial. It doubles the pool while that raises the rate.
+// Once that fails the store or the machine is saturated, so it halves the pool while that costs nothing.
 type climber struct {
 	before window // the window before the step on trial; zero if there is none
-	// settling marks the first window of a trial, whose images began at the old size and flatter the new.
+	// settling marks the first window of a trial, whose images began at the old size and say little of the new.
 	settling bool
 	rest     time.Duration
 }
@@ -43,23 +47,35 @@ func (c *climber) next(w window) int {
 	before, settling := c.before, c.settling
 	c.before, c.settling = window{}, false
 	c.rest -= w.length
+	full := w.load > fullLoad
+	doubled, halved := before.size > 0 && before.size < w.size, before.size > w.size
 	switch {
 	case w.slowDown:
 		c.rest = restTime
 		return w.size / 2
-	case settling && (w.load <= fullLoad || w.rate < before.rate*fullGain):
+	case settling && (!full || w.rate < before.rate*fullGain):
 		c.before = before
 		return w.size
-	case before.size > 0 && before.size < w.size && w.load > fullLoad && w.rate < before.rate*leastGain:
+	case full && doubled && w.rate < before.rate*leastGain:
 		c.rest = restTime
+		return c.try(before, before.size/2)
+	case full && halved && w.rate < before.rate*leastKept:
+		c.rest = longRestTime
 		return before.size
-	case w.load > fullLoad && c.rest <= 0 && w.rate > 0:
-		c.before, c.settling = w, true
-		return w.size * 2
+	case full && halved:
+		return c.try(w, w.size/2)
+	case full && c.rest <= 0 && w.rate > 0:
+		return c.try(w, w.size*2)
 	case w.load < idleLoad:
 		return w.size * 3 / 4
 	}
 	return w.size
+}
+
+// try begins the trial of a size.
+func (c *climber) try(against window, size int) int {
+	c.before, c.settling = against, true
+	return size
 }
 
 // tuner measures one pool's windows for its climber.
