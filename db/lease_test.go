@@ -101,7 +101,7 @@ func TestADeadHolderIsReplacedAndFenced(t *testing.T) {
 		old.Die()
 		next := acquire(t, where.open(t, "job"), 0, false)
 
-		err := old.Save(t.Context(), db.Progress{Ranges: []db.RangeProgress{{Range: db.Range{Number: 1, Cursor: "9"}}}})
+		err := old.Save(t.Context(), db.Progress{Ranges: []db.RangeProgress{{Number: 1, Cursor: "9"}}})
 		planErr := old.Plan(t.Context(), func([]db.Run) (db.Change, error) { return db.Change{Drop: []db.RunID{{}}}, nil })
 		if !errors.Is(err, db.ErrLeaseLost) || !errors.Is(planErr, db.ErrLeaseLost) {
 			t.Errorf("saving gave %v, and planning %v", err, planErr)
@@ -148,8 +148,8 @@ func TestOnlyItsOwnerMovesARange(t *testing.T) {
 		ours, theirs := acquire(t, state, 0, true), acquire(t, state, 0, true)
 		store(t, ours, mainRun(db.Range{Number: 1, Owner: ours.Token}, db.Range{Number: 2, Owner: theirs.Token}))
 		err := ours.Save(t.Context(), db.Progress{Ranges: []db.RangeProgress{
-			{Range: db.Range{Number: 1, Cursor: "1"}, Outcomes: failed("1", "corrupt")},
-			{Range: db.Range{Number: 2, Cursor: "2"}},
+			{Number: 1, Cursor: "1", Outcomes: failed("1", "corrupt")},
+			{Number: 2, Cursor: "2"},
 		}})
 		ranges := onlyRun(t, state).Ranges
 		if !errors.Is(err, db.ErrLeaseLost) || ranges[0].Cursor+ranges[1].Cursor != "" || failedRows(t, state) != nil {

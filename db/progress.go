@@ -39,7 +39,7 @@ const ActivityPeriod = 10 * time.Second
 // Since returns the work that a, a running total, has gained over an earlier one.
 func (a Activity) Since(earlier Activity) Activity {
 	return Activity{
-		Counts:  Counts{Done: a.Done - earlier.Done, Failed: a.Failed - earlier.Failed, Skipped: a.Skipped - earlier.Skipped},
+		Done: a.Done - earlier.Done, Failed: a.Failed - earlier.Failed, Skipped: a.Skipped - earlier.Skipped,
 		BytesIn: a.BytesIn - earlier.BytesIn, BytesOut: a.BytesOut - earlier.BytesOut,
 		Download: a.Download - earlier.Download, Process: a.Process - earlier.Process, Upload: a.Upload - earlier.Upload,
 	}

@@ -42,7 +42,7 @@ func begin(t *testing.T, where place) (*db.State, *db.Lease, func(subset string,
 	store(t, lease, mainRun(db.Range{Number: 1, Owner: lease.Token}))
 	return state, lease, func(subset string, outcomes map[string][]db.Failure) {
 		t.Helper()
-		err := lease.Save(t.Context(), db.Progress{Subset: subset, Ranges: []db.RangeProgress{{Range: db.Range{Number: 1}, Outcomes: outcomes}}})
+		err := lease.Save(t.Context(), db.Progress{Subset: subset, Ranges: []db.RangeProgress{{Number: 1, Outcomes: outcomes}}})
 		must(t, err)
 	}
 }
@@ -85,13 +85,13 @@ func TestRunsComeBackAsStored(t *testing.T) {
 	everywhere(t, func(t *testing.T, where place) {
 		lease := acquire(t, where.open(t, "job"), 2, false)
 		want := db.Run{
-			RunID: db.RunID{Shard: 2, Scope: "--only thumb"}, Shards: 5, Source: "digest", Versions: map[string]string{"thumb": "x"},
+			Shard: 2, Scope: "--only thumb", Shards: 5, Source: "digest", Versions: map[string]string{"thumb": "x"},
 			Pass: 3, Started: time.UnixMilli(1_800_000_000_123), Total: 1 << 40,
 		}
 		for i, name := range awkwardNames {
 			want.Ranges = append(want.Ranges, db.Range{
 				Number: int64(i), Span: db.Span{From: name, After: name, Through: name}, Remake: []string{"thumb"},
-				Cursor: name, Open: awkwardNames, Finished: i%2 == 0, Owner: lease.Token, Passed: 4, Counts: db.Counts{Done: 1 << 33, Failed: 2, Skipped: 3},
+				Cursor: name, Open: awkwardNames, Finished: i%2 == 0, Owner: lease.Token, Passed: 4, Done: 1 << 33, Failed: 2, Skipped: 3,
 			})
 		}
 		store(t, lease, want)
@@ -163,7 +163,7 @@ func TestFinishDropsTheFailuresOfRowsThatAreGone(t *testing.T) {
 		if finished, err := state.Finish(t.Context(), db.RunID{}); finished || err != nil || len(failedRows(t, state)) != 2 {
 			t.Fatalf("an open range finished: %v, %v", finished, err)
 		}
-		err := lease.Save(t.Context(), db.Progress{Ranges: []db.RangeProgress{{Range: db.Range{Number: 1, Finished: true}}}})
+		err := lease.Save(t.Context(), db.Progress{Ranges: []db.RangeProgress{{Number: 1, Finished: true}}})
 		must(t, err)
 		finished, err := state.Finish(t.Context(), db.RunID{})
 		if left := failedRows(t, state); !finished || !onlyRun(t, state).Finished || !slices.Equal(left, []string{"again"}) {

@@ -46,8 +46,8 @@ func TestLimitsAreCheckedFromTheHeader(t *testing.T) {
 
 // A new Processor has empty pools, so all that it allocates is an upper bound on what it holds at once in Go.
 func TestMemoryCoversWhatIsAllocated(t *testing.T) {
-	if slices.ContainsFunc(Codecs(), func(c Codec) bool { return strings.Contains(c.Library, "WebAssembly") }) {
-		t.Skip("WebAssembly allocates far more in all than it holds at once")
+	if slices.ContainsFunc(Codecs(), func(c Codec) bool { return strings.Contains(c.Library, "a built-in ") }) {
+		t.Skip("the stand-ins allocate far more in all than they hold at once")
 	}
 	for name, file := range samples(t, 250, 200) {
 		for _, text := range []string{"fit:900x900 format=jpeg", "pad:500x500 format=png blur=2 sharpen=1 grayscale=true", "50% format=gif"} {

@@ -17,7 +17,7 @@ func TestOriginalsAndPixelsStayWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var held, decoding gauge
 		r := rig{
-			Config: pipeline.Config{Memory: 5 * pixels, Process: 16},
+			Memory: 5 * pixels, Process: 16,
 			size:   func(int) int64 { return original },
 			infoOf: func(int) imageops.Info { return info },
 			get:    func(context.Context, int) error { held.add(original); return nil },
@@ -41,7 +41,7 @@ func TestAnImageAboveTheBudgetRunsAlone(t *testing.T) {
 		var decoding gauge
 		isLarge := func(task int) bool { return task%20 == 10 }
 		r := rig{
-			Config: pipeline.Config{Memory: budget, Process: 4},
+			Memory: budget, Process: 4,
 			size:   func(task int) int64 { return map[bool]int64{true: budget + 1, false: 100}[task == 30] },
 			infoOf: func(task int) imageops.Info { return map[bool]imageops.Info{true: large, false: small}[isLarge(task)] },
 			process: decoding.counting(func(ctx context.Context, task int) error {
@@ -64,7 +64,7 @@ func TestFailuresGiveTheirMemoryBack(t *testing.T) {
 	info := header(t, 100)
 	synctest.Test(t, func(t *testing.T) {
 		r := rig{
-			Config:  pipeline.Config{Memory: 400}, // so each image takes all of it, and a leak would block the next
+			Memory:  400, // so each image takes all of it, and a leak would block the next
 			infoOf:  func(int) imageops.Info { return info },
 			get:     only(1, fails(errMissing)),
 			process: only(2, func(context.Context, int) error { panic("boom") }),
@@ -80,7 +80,7 @@ func TestFailuresGiveTheirMemoryBack(t *testing.T) {
 func TestAFullPipelineHoldsTheFeedBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var inFlight gauge
-		r := rig{Config: pipeline.Config{Download: fixed(4), Process: 2, Upload: fixed(4)}, put: takes(100 * time.Millisecond)}
+		r := rig{Download: fixed(4), Process: 2, Upload: fixed(4), put: takes(100 * time.Millisecond)}
 		err := r.build().Run(t.Context(), func(ctx context.Context, submit func(pipeline.Task) error) error {
 			return r.feed(t, 500)(ctx, func(task pipeline.Task) error {
 				inFlight.add(1)

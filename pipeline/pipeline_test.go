@@ -27,7 +27,7 @@ func TestEveryTaskEndsOnceInAnyOrder(t *testing.T) {
 				return sleep(ctx, time.Duration(rand.New(rand.NewPCG(stage, uint64(task))).IntN(50))*time.Millisecond)
 			}
 		}
-		r := rig{Config: pipeline.Config{Process: 4}, get: jitter(1), process: jitter(2), put: jitter(3)}
+		r := rig{Process: 4, get: jitter(1), process: jitter(2), put: jitter(3)}
 		r.run(t, 1000)
 		if len(r.failures()) > 0 || len(r.stored) != 2000 {
 			t.Errorf("stored %d versions, with the failures %v", len(r.stored), r.failures())
@@ -74,7 +74,7 @@ func TestTheTimeLimitFreesAWorkerFromACodecThatIgnoresIt(t *testing.T) {
 		stuck := make(chan struct{})
 		defer close(stuck)
 		r := rig{
-			Config:  pipeline.Config{Process: 1, ImageTimeout: time.Second},
+			Process: 1, ImageTimeout: time.Second,
 			process: only(0, func(context.Context, int) error { <-stuck; return nil }),
 		}
 		r.run(t, 5)
@@ -114,7 +114,7 @@ func TestCancellationAtAnyMoment(t *testing.T) {
 	for moment := range 100 {
 		stopped := errors.New("stopped")
 		ctx, cancel := context.WithCancelCause(t.Context())
-		r := rig{Config: pipeline.Config{Download: fixed(16), Upload: fixed(2)}, get: func(_ context.Context, task int) error {
+		r := rig{Download: fixed(16), Upload: fixed(2), get: func(_ context.Context, task int) error {
 			if task == moment {
 				cancel(stopped)
 			}
@@ -138,7 +138,7 @@ func TestCancellationAtAnyMoment(t *testing.T) {
 func TestDrainFinishesWhatHasBegun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var begun atomic.Int64
-		r := rig{Config: pipeline.Config{Process: 4}, process: takes(50 * time.Millisecond), put: takes(time.Second)}
+		r := rig{Process: 4, process: takes(50 * time.Millisecond), put: takes(time.Second)}
 		r.get = func(ctx context.Context, _ int) error { begun.Add(1); return sleep(ctx, time.Second) }
 		p := r.build()
 		time.AfterFunc(1500*time.Millisecond, p.Drain)
@@ -178,7 +178,7 @@ func (g *guard) Enter(_ context.Context, key string, _ []byte) (func() error, er
 
 func TestTheGuardBracketsDecoding(t *testing.T) {
 	g := &guard{refusal: &pipeline.Failure{Cause: pipeline.Crash, Err: errors.New("it killed the last process")}}
-	r := rig{Config: pipeline.Config{Guard: g, Process: 1}, process: func(_ context.Context, task int) error {
+	r := rig{Guard: g, Process: 1, process: func(_ context.Context, task int) error {
 		if inside := g.inside.add(0); inside != 1 || task == 50 {
 			t.Errorf("task %d is decoded with %d inside the guard", task, inside)
 		}

@@ -16,7 +16,7 @@ func TestFixedPoolsUseExactlyTheirWorkers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var get, process, put gauge
 		r := rig{
-			Config:  pipeline.Config{Download: fixed(5), Process: 3, Upload: fixed(4)},
+			Download: fixed(5), Process: 3, Upload: fixed(4),
 			get:     get.counting(takes(10 * time.Millisecond)),
 			process: process.counting(takes(20 * time.Millisecond)),
 			put:     put.counting(takes(30 * time.Millisecond)),
@@ -40,7 +40,7 @@ func TestTunedPoolsKeepTheProcessorsBusy(t *testing.T) {
 	const tasks, processors, cost = 5000, 8, 20 * time.Millisecond
 	for _, latency := range []time.Duration{0, 100 * time.Millisecond, 250 * time.Millisecond} {
 		synctest.Test(t, func(t *testing.T) {
-			r := rig{Config: pipeline.Config{Process: processors}, get: takes(latency), process: takes(cost), put: takes(latency)}
+			r := rig{Process: processors, get: takes(latency), process: takes(cost), put: takes(latency)}
 			began := time.Now()
 			r.run(t, tasks)
 			best := tasks*cost/processors + 3*latency
@@ -56,8 +56,8 @@ func TestAPoolThatStartsSmallGrowsOnlyForASlowStore(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var get gauge
 			r := rig{
-				Config: pipeline.Config{Download: pipeline.Workers{Min: 2, Start: 2, Max: 256}, Process: 4},
-				get:    get.counting(takes(latency)), process: takes(20 * time.Millisecond),
+				Download: pipeline.Workers{Min: 2, Start: 2, Max: 256}, Process: 4,
+				get: get.counting(takes(latency)), process: takes(20 * time.Millisecond),
 			}
 			r.run(t, 2000)
 			if grows && get.peak < 20 || !grows && get.peak != 2 {
@@ -112,7 +112,7 @@ func TestAPoolShrinksWhereCrowdingSlowsTheStore(t *testing.T) {
 func TestSlowDownShrinksThePoolsToTheirMinimum(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		bounds := pipeline.Workers{Min: 4, Max: 100}
-		r := rig{Config: pipeline.Config{Download: bounds, Upload: bounds}, put: takes(20 * time.Millisecond)}
+		r := rig{Download: bounds, Upload: bounds, put: takes(20 * time.Millisecond)}
 		p := r.build()
 		r.get = func(ctx context.Context, _ int) error { p.SlowDown(); return sleep(ctx, 50*time.Millisecond) }
 		if err := p.Run(t.Context(), r.feed(t, 500)); err != nil {

@@ -2,7 +2,7 @@
 
 # Outside the repository, so that every clone and worktree shares one copy.
 tools=${REPRINT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/reprint}
-lint_version=2.12.2
+lint_version=2.16.0
 lint_dir=$tools/golangci-lint-$lint_version
 
 fail() {

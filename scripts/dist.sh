@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/release.sh
 
-nfpm_version=2.48.0
+nfpm_version=2.49.1
 nfpm=$tools/nfpm-$nfpm_version/bin/nfpm
 
 out=$(realpath -m "${1:-dist}")

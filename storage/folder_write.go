@@ -202,7 +202,7 @@ func makeRoot(dir string) error {
 }
 
 func mkdirDurably(dir string) error {
-	if err := os.Mkdir(dir, dirMode); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(dir, dirMode); err != nil && !errors.Is(err, fs.ErrExist) { //nolint:gosec // A web server reads versions; the umask decides.
 		return err
 	}
 	return syncDir(filepath.Dir(dir))
@@ -212,7 +212,7 @@ func mkdirDurably(dir string) error {
 // The lock lasts until the file is closed or its process dies.
 func openLocked(path string, lock int) (*os.File, error) {
 	for {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, fileMode)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, fileMode) //nolint:gosec // A web server reads versions; the umask decides.
 		if err != nil {
 			return nil, err
 		}

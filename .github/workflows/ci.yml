@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version: 1.26.x
+          go-version: 1.27.x
       - name: Keep MinIO, the linter and nfpm
         uses: actions/cache@v4
         with:

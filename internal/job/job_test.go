@@ -162,6 +162,8 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 		listing + "  quality: 80":                                               "is an option",
 		listing + "  format: webp":                                              "is an option",
 		listing + "  a: [200, 150]":                                             "fill:200x150",
+		listing + "to: \"out\nname: a\n\n":                                      "job.yaml:4: not valid YAML",
+		listing + "to out\n\nname: a\n":                                         "job.yaml:4: not valid YAML",
 		listing + "  a: fill: 200x150":                                          "job.yaml:4: not valid YAML: write a resize with no space",
 		listing + "a: fill:200x150":                                             "indent it under versions",
 		listing + "to:\u00a0out\nname: a":                                       "job.yaml:4: not valid YAML: it has non-breaking",

@@ -2,12 +2,14 @@ package job
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"regexp"
 	"strconv"
 	"strings"
-)
 
-var linePattern = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	"go.yaml.in/yaml/v4"
+)
 
 // slip is a way of typing that YAML refuses in words that do not name it.
 type slip struct {
@@ -26,10 +28,15 @@ func slips() []slip {
 // explainSyntax does not quote the line, which may hold a password.
 func (d *draft) explainSyntax(content []byte, err error) error {
 	where, message := d.file, err.Error()
-	if match := linePattern.FindStringSubmatch(message); match != nil {
-		message = message[len(match[0]):]
-		if match[1] != "" {
-			where += ":" + match[1]
+	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+		message = syntax.Message
+		line := syntax.Mark.Line
+		if syntax.Stage == yaml.ScannerStage && !strings.Contains(message, "tab character") {
+			// The scanner may read far past an open quote or a missing colon, so name where the token began.
+			line = cmp.Or(syntax.ContextMark.Line, line)
+		}
+		if line > 0 {
+			where += ":" + strconv.Itoa(line)
 		}
 	}
 	for _, s := range slips() {

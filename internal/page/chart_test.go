@@ -36,7 +36,7 @@ func TestAChartHoldsAllTheWorkInFewBars(t *testing.T) {
 
 func TestAShortSilenceIsDrawnAndALongOneMarked(t *testing.T) {
 	at := func(seconds int64) db.Activity {
-		return db.Activity{Period: time.Unix(seconds, 0), Counts: db.Counts{Done: 50}}
+		return db.Activity{Period: time.Unix(seconds, 0), Done: 50}
 	}
 	bars := draw([]db.Activity{at(0), at(20), at(3630)}).Bars
 	if len(bars) != 5 || bars[0].Rate(bars[0].Done) != 5 || bars[1].Done != 0 || bars[1].Pause != 0 || bars[3].Pause != time.Hour {

@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/runner"
 	"github.com/reprint/reprint/pipeline"
 )
@@ -14,7 +13,7 @@ func TestTheRateIsThatOfTheLastHalfMinute(t *testing.T) {
 	var r reading
 	// A resumed run, at 100 rows a second for a minute and then at 10.
 	now := runner.Snapshot{
-		Working: true, Passed: 50_000, Total: 60_000, Counts: db.Counts{Failed: 1200},
+		Working: true, Passed: 50_000, Total: 60_000, Failed: 1200,
 		Stages: []pipeline.StageStats{{Name: "download", Load: 0.2}, {Name: "process", Load: 0.9}, {Name: "upload", Load: 0.4}},
 	}
 	for second := range 100 {

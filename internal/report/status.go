@@ -128,7 +128,7 @@ func (s *Status) addWorkers(holders []db.Holder, runs []db.Run) map[string]bool 
 func runStatus(run db.Run, working map[string]bool) RunStatus {
 	status := RunStatus{
 		Flags: run.Scope, Shard: run.Shard, Shards: run.Shards, State: Stopped, Started: run.Started,
-		Progress: Progress{Rows: run.Passed(), Total: run.Total, Counts: run.Counts()},
+		Rows: run.Passed(), Total: run.Total, Counts: run.Counts(),
 	}
 	switch {
 	case run.Finished:

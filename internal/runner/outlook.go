@@ -53,7 +53,7 @@ func (o *Outlook) narrow(ctx context.Context, scanned func(rows int64)) (err err
 		return err
 	}
 	o.Request = schedule.Request{
-		RunID: db.RunID{Shard: options.Shard.Index, Scope: options.scope()}, Shards: options.Shard.Count,
+		Shard: options.Shard.Index, Scope: options.scope(), Shards: options.Shard.Count,
 		Source: j.SourceDigest(), Versions: j.VersionDigests(o.Versions), Restart: options.Restart,
 	}
 	o.Source = o.Checker.Source

@@ -43,7 +43,7 @@ type Session struct {
 // With opens a session, calls use, and releases the job. The context that use
 // gets also ends if the session cannot go on, and With then returns the reason.
 func With(ctx context.Context, j *job.Job, options Options, use func(context.Context, *Session) error) error {
-	s := &Session{Outlook: Outlook{options: options}}
+	s := &Session{options: options}
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.cancel = cancel

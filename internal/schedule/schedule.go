@@ -144,7 +144,7 @@ func Settle(runs []db.Run, request Request) db.Change {
 	main, exists := Find(runs, db.RunID{Shard: request.Shard})
 	if !exists {
 		// A pass of 0 says that the main run itself has never started.
-		main = db.Run{RunID: db.RunID{Shard: request.Shard}, Shards: request.Shards, Source: request.Source, Finished: true}
+		main = db.Run{Shard: request.Shard, Shards: request.Shards, Source: request.Source, Finished: true}
 	}
 	if main.Source != request.Source || main.Shards != request.Shards {
 		return db.Change{}

@@ -34,10 +34,10 @@ func paths(name string, version int) []string {
 }
 
 // StandIn names what runs a built-in codec. Unless the build has the nodynamic tag, such a codec looks for a system
-// library of its own when the program starts, and runs WebAssembly only if that gave loadErr.
+// library of its own when the program starts, and runs its own copy only if that gave loadErr.
 func StandIn(library string, loadErr error) string {
 	if loadErr != nil {
-		return "WebAssembly"
+		return "a built-in " + library
 	}
 	return "the system's " + library
 }

@@ -93,10 +93,8 @@ func ReadHeader(data []byte) (*Header, error) {
 		return nil, raster.UnsupportedError("a camera's raw format")
 	}
 	h := &Header{
-		Facts: raster.Facts{
-			Width: d.Int(tagWidth, 0), Height: d.Int(tagHeight, 0), Orientation: exif.Orientation(data), Profile: d.Field(tagProfile).Bytes,
-			Metadata: raster.Metadata{EXIF: data, XMP: d.Field(tagXMP).Bytes, IPTC: d.Field(tagIPTC).Bytes},
-		},
+		Width: d.Int(tagWidth, 0), Height: d.Int(tagHeight, 0), Orientation: exif.Orientation(data), Profile: d.Field(tagProfile).Bytes,
+		Metadata:  raster.Metadata{EXIF: data, XMP: d.Field(tagXMP).Bytes, IPTC: d.Field(tagIPTC).Bytes},
 		directory: d, photometric: d.Int(tagPhotometric, whiteIsZero), compression: d.Int(tagCompression, uncompressed),
 		bits: d.Int(tagBits, 1), samples: d.Int(tagSamples, 1), separate: d.Int(tagPlanarConfig, 1) == 2, fileSize: len(data),
 	}

@@ -6,7 +6,7 @@ import (
 	"image"
 	"image/draw"
 
-	wasm "github.com/gen2brain/webp"
+	builtin "github.com/gen2brain/webp"
 	"golang.org/x/image/webp"
 
 	"github.com/reprint/reprint/imageops/internal/colour"
@@ -37,7 +37,7 @@ func copyLossy(src *image.YCbCr, arena *raster.Arena) *raster.Image {
 	return img
 }
 
-func encodeInWasm(ctx context.Context, pixels *image.NRGBA, options Options) ([]byte, error) {
+func encodeInGo(ctx context.Context, pixels *image.NRGBA, options Options) ([]byte, error) {
 	if pixels.Stride != 4*pixels.Rect.Dx() || len(pixels.Pix) != pixels.Stride*pixels.Rect.Dy() {
 		// The module ignores the stride.
 		packed := image.NewNRGBA(image.Rectangle{Max: pixels.Rect.Size()})
@@ -45,7 +45,7 @@ func encodeInWasm(ctx context.Context, pixels *image.NRGBA, options Options) ([]
 		pixels = packed
 	}
 	var file bytes.Buffer
-	err := wasm.Encode(raster.InterruptibleWriter(ctx, &file), pixels,
-		wasm.Options{Quality: options.effortOrQuality(), Lossless: options.Lossless, Method: method})
+	err := builtin.Encode(raster.InterruptibleWriter(ctx, &file), pixels,
+		builtin.Options{Quality: options.effortOrQuality(), Lossless: options.Lossless, Method: method})
 	return file.Bytes(), err
 }

@@ -39,7 +39,7 @@ func Encode(ctx context.Context, img *raster.Image, options Options, arena *rast
 }
 
 func compress(ctx context.Context, pixels *image.NRGBA, options Options) (bitstream, error) {
-	encode := encodeInWasm
+	encode := encodeInGo
 	if lib := system(); lib != nil {
 		encode = lib.encode
 	}

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	wasm "github.com/gen2brain/webp"
+	builtin "github.com/gen2brain/webp"
 
 	"github.com/reprint/reprint/imageops/internal/raster"
 	"github.com/reprint/reprint/imageops/internal/scanline"
@@ -102,7 +102,7 @@ func Library() (name string, fast bool) {
 		v := lib.version()
 		return fmt.Sprintf("libwebp %d.%d.%d", v>>16, v>>8&0xff, v&0xff), true
 	}
-	return "Go x/image to read, " + syslib.StandIn("libwebp", wasm.Dynamic()) + " to write", false
+	return "Go x/image to read, " + syslib.StandIn("libwebp", builtin.Dynamic()) + " to write", false
 }
 
 var errBadPixels = errors.New("its pixels cannot be decoded")
