@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobuffalo/flect"
+	"github.com/jinzhu/inflection"
 
 	"github.com/reprint/reprint/db"
 	"github.com/reprint/reprint/internal/keys"
@@ -95,7 +95,7 @@ func namesFor(l layout.Layout, c column) (layout.Options, bool) {
 		return layout.Options{}, c.table.Bare == l.Table && c.name == l.Column
 	}
 	attachment, fits := strings.CutSuffix(c.name, suffix)
-	return layout.Options{Model: flect.Singularize(c.table.Bare), Attachment: attachment}, fits && attachment != ""
+	return layout.Options{Model: inflection.Singular(c.table.Bare), Attachment: attachment}, fits && attachment != ""
 }
 
 func ownWays(l layout.Layout, names layout.Options) []layout.Options {
@@ -120,7 +120,7 @@ func waysInto(shape string, l layout.Layout, names layout.Options, c column) (wa
 	if takesPath && hasID {
 		files := []string{"{version}_{stem}{ext}", "{stem}_{version}{ext}"}
 		// A key without the file's name would fit any table's ids, unless its folder names this one.
-		if strings.Contains(shape, flect.Singularize(c.table.Bare)) || strings.Contains(shape, c.table.Bare) {
+		if strings.Contains(shape, inflection.Singular(c.table.Bare)) || strings.Contains(shape, c.table.Bare) {
 			files = append(files, "{version}{ext}")
 		}
 		for _, file := range files {
