@@ -12,7 +12,7 @@
 typedef struct {
   struct jpeg_decompress_struct info; // First, so that the library's pointer is the decoder's.
   struct jpeg_source_mgr source;
-  guard guard;
+  guard *guard;
   turbo_file file;
   turbo_layout *layout;
   int arrays_lent;
@@ -30,7 +30,7 @@ static boolean next_span(j_decompress_ptr info) {
   static const JOCTET end_marker[] = {0xff, JPEG_EOI};
   decoder *d = (decoder *)info;
   if (d->file.span_count == 0) {
-    d->guard.out_of_data = true;
+    d->guard->out_of_data = true;
     d->source.next_input_byte = end_marker;
     d->source.bytes_in_buffer = sizeof end_marker;
     return TRUE;
@@ -60,7 +60,7 @@ static jvirt_barray_ptr lend_array(j_common_ptr info, int pool, boolean zeroed, 
 }
 
 static JBLOCKARRAY access_array(j_common_ptr info, jvirt_barray_ptr array, JDIMENSION first, JDIMENSION count, boolean writable) {
-  require((decoder *)info, first + count <= array->blocks_down);
+  require((decoder *)info, first + count <= array->blocks_down && array->rows_cleared <= first + array->rows_held);
   while (array->rows_cleared < first + count) memset(array->rows[array->rows_cleared++], 0, array->blocks_across * sizeof(JBLOCK));
   return array->rows + first;
 }
@@ -91,7 +91,7 @@ static void set_scales(j_common_ptr info) {
 static bool lacks_scans(const decoder *d) {
   for (int c = 0; c < d->info.num_components; c++) {
     if (d->info.comp_info[c].quant_table == NULL) return true;
-    for (int k = 0; d->guard.out_of_data && d->info.progressive_mode && k < DCTSIZE2; k++) {
+    for (int k = 0; d->guard->out_of_data && d->info.progressive_mode && k < DCTSIZE2; k++) {
       if (d->info.coef_bits[c][k] != 0) return true;
     }
   }
@@ -102,15 +102,13 @@ static void read_scans(decoder *d) {
   j_common_ptr common = (j_common_ptr)&d->info;
   while (jpeg_consume_input(&d->info) != JPEG_REACHED_EOI) common->progress->progress_monitor(common);
   if (lacks_scans(d)) turbo_stop(common, TURBO_CUT_SHORT);
-  keep_low_frequencies(d);
-  jpeg_start_output(&d->info, d->info.input_scan_number);
 }
 
 static void start(decoder *d) {
   j_decompress_ptr info = &d->info;
   require(d, info->image_width == (JDIMENSION)d->layout->width && info->image_height == (JDIMENSION)d->layout->height);
   for (int c = 0; c < info->num_components; c++) {
-    require(d, info->comp_info[c].width_in_blocks * d->layout->components[c].block_side <= (JDIMENSION)d->guard.job->planes[c].stride);
+    require(d, info->comp_info[c].width_in_blocks * d->layout->components[c].block_side <= (JDIMENSION)d->guard->job->planes[c].stride);
   }
   info->raw_data_out = TRUE;
   info->buffered_image = jpeg_has_multiple_scans(info);
@@ -123,7 +121,6 @@ static void start(decoder *d) {
     jpeg_component_info *component = info->cur_comp_info[i];
     require(d, component->MCU_sample_width == component->MCU_width * d->layout->components[component->component_index].block_side);
   }
-  if (info->buffered_image) read_scans(d);
 }
 
 // Some phones lose a file's last few bytes. That touches one coding unit in a corner, which is forgiven
@@ -139,51 +136,70 @@ static bool last_unit_is_blank(const turbo_job *job) {
   return true;
 }
 
-static void read_planes(decoder *d) {
+// The last decoder writes the planes. Any others add their scans to each band just before it does.
+static void read_planes(decoder *decoders, int decoder_count) {
+  decoder *d = &decoders[decoder_count - 1];
   j_decompress_ptr info = &d->info;
   const turbo_layout *layout = d->layout;
   JSAMPROW rows[4][MAX_BAND];
   JSAMPARRAY bands[4] = {rows[0], rows[1], rows[2], rows[3]};
-  start(d);
+  for (decoder *each = decoders; each <= d; each++) start(each);
+  if (info->buffered_image) {
+    if (!layout->scans_abreast) read_scans(d);
+    keep_low_frequencies(d);
+    jpeg_start_output(info, info->input_scan_number);
+  }
   for (int band = 0; info->output_scanline < info->output_height && (band < layout->end_band || layout->check_rest); band++) {
     bool wanted = band >= layout->first_band && band < layout->end_band;
-    d->guard.may_run_dry = band + 1 == (int)info->total_iMCU_rows && info->MCUs_per_row * info->MCU_rows_in_scan >= MANY_UNITS;
+    d->guard->may_run_dry = band + 1 == (int)info->total_iMCU_rows && info->MCUs_per_row * info->MCU_rows_in_scan >= MANY_UNITS;
     for (int c = 0; c < info->num_components; c++) {
-      const turbo_plane *plane = &d->guard.job->planes[c];
+      const turbo_plane *plane = &d->guard->job->planes[c];
       int count = info->comp_info[c].v_samp_factor * layout->components[c].block_side;
       info->comp_info[c].component_needed = wanted; // Spares the inverse DCT.
       point_at_band(rows[c], plane, wanted ? band - layout->first_band : 0, count, plane->height);
       if (wanted) prefetch_band(plane, band - layout->first_band, count);
     }
+    for (decoder *earlier = decoders; earlier < d; earlier++) jpeg_consume_input(&earlier->info);
     jpeg_read_raw_data(info, bands, MAX_BAND);
   }
   // Arithmetic coding draws no warning when its data runs out.
-  bool arithmetic_cut = d->guard.out_of_data && info->arith_code;
+  bool arithmetic_cut = d->guard->out_of_data && info->arith_code;
   // A loss in the last band harms no version that ends above it.
   bool shows_last_band = layout->end_band == (int)info->total_iMCU_rows;
-  if (arithmetic_cut || (d->guard.ran_dry && shows_last_band && last_unit_is_blank(d->guard.job))) turbo_stop((j_common_ptr)info, TURBO_CUT_SHORT);
+  if (arithmetic_cut || (d->guard->ran_dry && shows_last_band && last_unit_is_blank(d->guard->job))) turbo_stop((j_common_ptr)info, TURBO_CUT_SHORT);
 }
 
-turbo_status turbo_decode(turbo_job *job, turbo_file file, turbo_layout *layout) {
-  decoder d = {.file = file, .layout = layout};
-  d.source = (struct jpeg_source_mgr){
+static void read_header(decoder *d) {
+  d->source = (struct jpeg_source_mgr){
       .init_source = do_nothing,
       .fill_input_buffer = next_span,
       .skip_input_data = skip_bytes,
       .resync_to_restart = jpeg_resync_to_restart,
       .term_source = do_nothing,
   };
-  d.info.err = turbo_arm(&d.guard, job);
-  if (setjmp(d.guard.escape) == 0) {
-    jpeg_create_decompress(&d.info);
-    d.info.progress = &d.guard.progress;
-    d.info.src = &d.source;
-    jpeg_read_header(&d.info, TRUE);
-    require(&d, d.info.num_components <= 4);
-    job->space = d.info.jpeg_color_space;
-    job->components = d.info.num_components;
-    if (layout != NULL) read_planes(&d);
+  d->info.err = &d->guard->errors;
+  jpeg_create_decompress(&d->info);
+  d->info.progress = &d->guard->progress;
+  d->info.src = &d->source;
+  jpeg_read_header(&d->info, TRUE);
+  require(d, d->info.num_components <= 4);
+}
+
+turbo_status turbo_decode(turbo_job *job, const turbo_file *files, int count, turbo_layout *layout) {
+  guard g = {0};
+  decoder *decoders = calloc(count, sizeof *decoders);
+  if (decoders == NULL) return TURBO_NO_MEMORY;
+  turbo_arm(&g, job);
+  if (setjmp(g.escape) == 0) {
+    for (int i = 0; i < count; i++) {
+      decoders[i] = (decoder){.guard = &g, .file = files[i], .layout = layout};
+      read_header(&decoders[i]);
+    }
+    job->space = decoders->info.jpeg_color_space;
+    job->components = decoders->info.num_components;
+    if (layout != NULL) read_planes(decoders, count);
   }
-  jpeg_destroy_decompress(&d.info);
-  return d.guard.status;
+  for (int i = 0; i < count; i++) jpeg_destroy_decompress(&decoders[i].info);
+  free(decoders);
+  return g.status;
 }

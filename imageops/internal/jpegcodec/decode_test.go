@@ -143,8 +143,11 @@ func TestScansAreSkippedOnlyWhereTheyCannotShow(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			file := encoded(t, picture(raster.YCbCr, 320, 240, Chroma420, 30), Options{Quality: c.source, Progressive: true})
 			h, _ := ReadHeader(file)
-			read := 0
-			for _, s := range h.layout(c.need, raster.YCbCr).neededSpans(file, c.need.Quality) {
+			read := len(file)
+			for _, s := range h.script.scans {
+				read -= s.end - s.start
+			}
+			for _, s := range h.layout(c.need, raster.YCbCr).neededScans(h.script, c.need.Quality) {
 				read += s.end - s.start
 			}
 			if share := float64(read) / float64(len(file)); share > c.mostRead || c.mostRead == 1 && share < 1 {
@@ -194,5 +197,7 @@ func FuzzDecode(f *testing.F) {
 		if img, err := h.Decode(t.Context(), file, need, newArena()); err == nil && len(img.Planes) != img.Model.Channels() {
 			t.Errorf("%d planes in model %v", len(img.Planes), img.Model)
 		}
+		need.Quality = 0 // No scan is skipped.
+		compareWithOneDecoder(t, h, file, need)
 	})
 }

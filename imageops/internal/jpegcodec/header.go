@@ -37,23 +37,32 @@ type Header struct {
 
 	sampling    []sampling // One for each component.
 	progressive bool
-	multiScan   bool // The decoder must hold every coefficient at once.
+	multiScan   bool
+	script      *script // Nil unless the file is progressive and regular.
 }
 
 type sampling struct{ h, v int }
 
-// ReadHeader reads the segments up to the first scan, and counts the scans where there can be more.
-func ReadHeader(data []byte) (*Header, error) {
+// ReadHeader reads the segments up to the first scan, and finds the scans where there can be more.
+func ReadHeader(file []byte) (*Header, error) {
 	h := new(Header)
 	var profile profileParts
-	for {
+	var scans scriptReader
+	for data := file; ; {
 		marker, payload, rest, ok := nextSegment(data)
-		data = rest
 		switch {
 		case !ok && h.Scans == 0:
 			return nil, raster.ErrCutShort
+		case !ok && h.progressive:
+			h.script = scans.finish(data, len(file)-len(data))
+			return h, nil
 		case !ok:
 			return h, nil
+		}
+		const markerAndLength = 4
+		scans.add(marker, payload, len(file)-len(rest)-len(payload)-markerAndLength)
+		data = rest
+		switch {
 		case marker == markerSOS:
 			if h.sampling == nil || len(payload) == 0 {
 				return nil, errors.New("it has no frame header")

@@ -40,6 +40,7 @@ struct jvirt_barray_control {
   // Room for the coefficients of a file with several scans. Rows are cleared as they are first used.
   JBLOCKARRAY rows;
   JDIMENSION blocks_across, blocks_down, rows_cleared;
+  JDIMENSION rows_held; // Rows this far apart are the same memory.
 };
 
 // A band is a row of coding units. The planes hold those from first_band to before end_band.
@@ -47,6 +48,7 @@ typedef struct {
   int width, height;
   int first_band, end_band;
   bool check_rest; // Read the bands below too, to see whether the file is whole.
+  bool scans_abreast; // Each file holds one scan, and all are read together, band by band.
   struct jvirt_barray_control components[4];
 } turbo_layout;
 
@@ -59,7 +61,8 @@ typedef struct {
 const char *turbo_version(void);
 
 // Sets the job's space and components, and fills its planes if there is a layout.
-turbo_status turbo_decode(turbo_job *job, turbo_file file, turbo_layout *layout);
+// There is one file, unless the layout has scans abreast.
+turbo_status turbo_decode(turbo_job *job, const turbo_file *files, int count, turbo_layout *layout);
 
 // Encodes grey or YCbCr planes, whose margins it overwrites, or one interleaved JCS_EXT_RGBX plane.
 // The file is written to buffer, of *size bytes. If it outgrows that, it is in *grown, for the caller to free.
