@@ -1,7 +1,11 @@
 PACKAGES ?= ./...
 
-# The tag keeps the fallback codecs from looking for system libraries at every start.
-export GOFLAGS := -tags=nodynamic $(GOFLAGS)
+# nodynamic keeps the fallback codecs from looking for system libraries at every start.
+# staticjpeg links libjpeg-turbo in, as releases do. It is left out where there is no static library, or where
+# the linker has been pointed elsewhere. That is decided late, once the library is installed.
+GIVEN_GOFLAGS := $(GOFLAGS)
+STATIC_JPEG = $(if $(CGO_LDFLAGS),,$(shell test -f "$$($(CC) -print-file-name=libjpeg.a 2>/dev/null)" && echo ,staticjpeg))
+export GOFLAGS = -tags=nodynamic$(STATIC_JPEG) $(GIVEN_GOFLAGS)
 # Property tests try the same cases on every run. 0 picks new ones.
 export RAPID_SEED ?= 1
 
@@ -12,10 +16,13 @@ export CGO_CFLAGS := -O2 -I$(JPEG)/include $(CGO_CFLAGS)
 export CGO_LDFLAGS := -L$(JPEG)/lib $(CGO_LDFLAGS)
 endif
 
-.PHONY: build test test-long lint demo demo-s3 bench bench-breadth bench-memory bench-scale dist check-install libraries
+.PHONY: build install test test-long lint demo demo-s3 bench bench-breadth bench-memory bench-scale dist check-install libraries
 
 build: libraries
 	go build -trimpath -o bin/reprint ./cmd/reprint
+
+install: libraries
+	go install -trimpath ./cmd/reprint
 
 # Go's test cache cannot see that e2e builds the binary, hence -count=1.
 test: libraries

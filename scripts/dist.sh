@@ -15,7 +15,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tree=$work/$name
 umask 022
-mkdir -p "$out" "$tree/completions" "$work/lib"
+mkdir -p "$out" "$tree/completions"
 
 scripts/install.sh build
 if [ ! -x "$nfpm" ]; then
@@ -23,10 +23,8 @@ if [ ! -x "$nfpm" ]; then
 	GOBIN=${nfpm%/*} go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@v$nfpm_version"
 fi
 
-# The linker takes -ljpeg from the first folder that has it, and this one has only the static library.
 # The C library stays shared, because the other codecs are loaded through it.
-cp "$(static_libjpeg)" "$work/lib"
-CGO_ENABLED=1 go build -trimpath -ldflags "-s -w -X main.version=$VERSION -extldflags=-L$work/lib" -o "$tree/reprint" ./cmd/reprint
+CGO_ENABLED=1 go build -trimpath -tags nodynamic,staticjpeg -ldflags "-s -w -X main.version=$VERSION" -o "$tree/reprint" ./cmd/reprint
 GLIBC=$(objdump --private-headers "$tree/reprint" | grep -oP 'GLIBC_\K[0-9.]+' | sort -V | tail -1)
 
 for shell in bash zsh fish; do

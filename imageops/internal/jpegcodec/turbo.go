@@ -4,7 +4,8 @@ package jpegcodec
 
 /*
 #cgo CFLAGS: -O2
-#cgo LDFLAGS: -ljpeg
+#cgo !staticjpeg LDFLAGS: -ljpeg
+#cgo staticjpeg LDFLAGS: -Wl,-Bstatic -ljpeg -Wl,-Bdynamic
 #cgo darwin,arm64 CFLAGS: -I/opt/homebrew/opt/jpeg-turbo/include
 #cgo darwin,arm64 LDFLAGS: -L/opt/homebrew/opt/jpeg-turbo/lib
 #cgo darwin,amd64 CFLAGS: -I/usr/local/opt/jpeg-turbo/include
