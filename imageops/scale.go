@@ -46,6 +46,12 @@ func (t target) hidesFaintErrors() bool {
 	return t.Sharpen == 0 && (t.Format == JPEG || (t.Format == WebP || t.Format == AVIF) && !t.Lossless)
 }
 
+// showsRoughness reports whether the target is saved finely enough to keep the errors of a rough resize.
+func (t target) showsRoughness() bool {
+	const finestHiding = 85
+	return !t.hidesFaintErrors() || t.quality() > finestHiding
+}
+
 // chromaShrink is how many of the original's pixels a decoded sample of chroma may cover.
 func (t target) chromaShrink() float64 {
 	cellW, cellH := t.chromaCell(raster.YCbCr)
@@ -74,6 +80,10 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(targets[a].shrink(), targets[b].shrink()) })
 
+	resize := p.resampler.ResizeRoughly
+	if slices.ContainsFunc(targets, target.showsRoughness) { // Any version may be the source of that one.
+		resize = p.resampler.Resize
+	}
 	pictures := make([]*raster.Image, len(targets))
 	for _, i := range order {
 		picture := &raster.Image{Model: original.Model}
@@ -89,7 +99,7 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 					src, turn = made.Planes[c], 0
 				}
 			}
-			if err := p.resampler.Resize(ctx, dst, src, turn); err != nil {
+			if err := resize(ctx, dst, src, turn); err != nil {
 				return nil, err
 			}
 			picture.Planes = append(picture.Planes, dst)

@@ -130,3 +130,23 @@ func TestRequestServesTheMostDemandingVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyCoarselySavedVersionsHideARoughResize(t *testing.T) {
+	p, file := NewProcessor(Limits{}), wavesJPEG(t, 60, 60, 1)
+	for _, c := range []struct {
+		version Version
+		shows   bool
+	}{
+		{Version{}, false},
+		{Version{Format: WebP}, false},
+		{Version{Quality: 95}, true},
+		{Version{Sharpen: 1}, true},
+		{Version{Format: PNG}, true},
+		{Version{Format: WebP, Lossless: true}, true},
+	} {
+		c.version.Resize = Resize{Mode: Fill, Width: 20, Height: 20}
+		if got := plannedFor(t, p, file, c.version)[0].showsRoughness(); got != c.shows {
+			t.Errorf("%+v: got %v", c.version, got)
+		}
+	}
+}

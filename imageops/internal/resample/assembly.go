@@ -12,10 +12,7 @@ func checked(name string, filter filterAssembly, transpose transposeAssembly) ke
 	return kernels{
 		name: name,
 		filter: func(dst []byte, dstStride int, src []byte, srcStride, width int, t table) {
-			// Starts only rise or only fall, so the furthest is at one end.
-			last := len(t.starts) - 1
-			_ = src[(int(max(t.starts[0], t.starts[last]))+t.taps-1)*srcStride+width-1]
-			_ = dst[last*dstStride+width-1]
+			t.checkBounds(dst, dstStride, src, srcStride, width)
 			filter(&dst[0], dstStride, &src[0], srcStride, width, &t.starts[0], len(t.starts), &t.weights[0], t.taps)
 		},
 		transpose: func(dst []byte, dstStride int, src []byte, srcStride, width, height int) {
@@ -23,4 +20,11 @@ func checked(name string, filter filterAssembly, transpose transposeAssembly) ke
 			transpose(&dst[0], dstStride, &src[0], srcStride, width, height)
 		},
 	}
+}
+
+func (t table) checkBounds(dst []byte, dstStride int, src []byte, srcStride, width int) {
+	// Starts only rise or only fall, so the furthest is at one end.
+	last := len(t.starts) - 1
+	_ = src[(int(max(t.starts[0], t.starts[last]))+t.taps-1)*srcStride+width-1]
+	_ = dst[last*dstStride+width-1]
 }

@@ -8,6 +8,9 @@ package resample
 func filterAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int16, taps int)
 
 //go:noescape
+func filterBytesAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int8, taps int)
+
+//go:noescape
 func transposeAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, height int)
 
 //go:noescape

@@ -7,19 +7,21 @@
 // func filterAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int16, taps int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·filterAVX2(SB), NOSPLIT, $0-72
-	MOVQ     dst+0(FP), AX
-	MOVQ     dstStride+8(FP), CX
-	MOVQ     src+16(FP), DX
-	MOVQ     srcStride+24(FP), BX
-	MOVQ     width+32(FP), SI
-	MOVQ     starts+40(FP), DI
-	MOVQ     outputs+48(FP), R8
-	MOVQ     weights+56(FP), R9
-	MOVQ     taps+64(FP), R10
-	VPXOR    Y0, Y0, Y0
-	VPCMPEQD Y0, Y0, Y1
-	VPSRLD   $0x1f, Y1, Y1
-	VPSLLD   $0x0d, Y1, Y1
+	MOVL         $0x00000000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x00002000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+8(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         srcStride+24(FP), BX
+	MOVQ         width+32(FP), SI
+	MOVQ         starts+40(FP), DI
+	MOVQ         outputs+48(FP), R8
+	MOVQ         weights+56(FP), R9
+	MOVQ         taps+64(FP), R10
 
 output:
 	MOVLQSX (DI), R11
@@ -28,11 +30,11 @@ output:
 	XORQ    R12, R12
 
 block:
+	LEAQ    (R11)(R12*1), R13
 	VMOVDQA Y1, Y2
 	VMOVDQA Y1, Y3
 	VMOVDQA Y1, Y4
 	VMOVDQA Y1, Y5
-	LEAQ    (R11)(R12*1), R13
 	XORQ    R14, R14
 
 pair:
@@ -74,6 +76,74 @@ pair:
 	ADDQ         $0x04, DI
 	LEAQ         (R9)(R10*2), R9
 	DECQ         R8
+	JNZ          output
+	VZEROUPPER
+	RET
+
+// func filterBytesAVX2(dst *byte, dstStride int, src *byte, srcStride int, width int, starts *int32, outputs int, weights *int8, taps int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·filterBytesAVX2(SB), NOSPLIT, $0-72
+	MOVL         $0xc040c040, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x80808080, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         taps+64(FP), AX
+	SHRQ         $0x01, AX
+	MOVQ         srcStride+24(FP), CX
+	IMULQ        CX, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         dstStride+8(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         srcStride+24(FP), SI
+	MOVQ         width+32(FP), DI
+	MOVQ         starts+40(FP), R8
+	MOVQ         outputs+48(FP), R9
+	MOVQ         weights+56(FP), R10
+	MOVQ         taps+64(FP), R11
+
+output:
+	MOVLQSX (R8), R12
+	IMULQ   SI, R12
+	ADDQ    BX, R12
+	XORQ    R13, R13
+
+block:
+	LEAQ    (R12)(R13*1), R14
+	VMOVDQA Y0, Y2
+	VMOVDQA Y0, Y3
+	XORQ    R15, R15
+
+pair:
+	VPBROADCASTW (R10)(R15*1), Y4
+	VMOVDQU      (R14), Y5
+	VMOVDQU      (R14)(AX*1), Y6
+	VPUNPCKLBW   Y6, Y5, Y7
+	VPMADDUBSW   Y4, Y7, Y7
+	VPADDW       Y7, Y2, Y2
+	VPUNPCKHBW   Y6, Y5, Y5
+	VPMADDUBSW   Y4, Y5, Y5
+	VPADDW       Y5, Y3, Y3
+	ADDQ         SI, R14
+	ADDQ         $0x02, R15
+	CMPQ         R15, R11
+	JLT          pair
+	ADDQ         AX, R14
+	PREFETCHT0   (R14)
+	PREFETCHT0   (R14)(SI*1)
+	VPSRAW       $0x07, Y2, Y2
+	VPSRAW       $0x07, Y3, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      Y2, (CX)(R13*1)
+	ADDQ         $0x20, R13
+	CMPQ         R13, DI
+	JLT          block
+	ADDQ         DX, CX
+	ADDQ         $0x04, R8
+	LEAQ         (R10)(R11*1), R10
+	DECQ         R9
 	JNZ          output
 	VZEROUPPER
 	RET

@@ -31,11 +31,22 @@ func New() *Resampler { return &Resampler{kernels: available()[0], curve: newCur
 // Resize fills the upright plane dst with the part of src that dst.Extent names, through Lanczos-3.
 // src is stored in the given orientation, and both extents are as displayed. The only error is that of ctx.
 func (r *Resampler) Resize(ctx context.Context, dst, src raster.Plane, orientation raster.Orientation) error {
+	return r.resize(ctx, dst, src, orientation, false)
+}
+
+// ResizeRoughly is a faster Resize for a picture that a lossy encoder will round. Flat areas are exact,
+// and the hardest edges are off by a few levels.
+func (r *Resampler) ResizeRoughly(ctx context.Context, dst, src raster.Plane, orientation raster.Orientation) error {
+	return r.resize(ctx, dst, src, orientation, true)
+}
+
+func (r *Resampler) resize(ctx context.Context, dst, src raster.Plane, orientation raster.Orientation, rough bool) error {
 	width, height := orientation.Size(src.W, src.H)
 	mirrorX, mirrorY := orientation.Mirrored()
 	from, to := src.Extent, dst.Extent
 	across := newAxis(width, dst.W, (to.X-from.X)/from.W, to.W/from.W, mirrorX, src.Averaged)
 	down := newAxis(height, dst.H, (to.Y-from.Y)/from.H, to.H/from.H, mirrorY, src.Averaged)
+	across.rough, down.rough = rough, rough
 	if orientation.Transposed() {
 		across, down = down, across
 	}
@@ -76,7 +87,7 @@ func (r *Resampler) apply(ctx context.Context, dst, src raster.Plane, across, do
 
 // Memory bounds what Resize allocates between pictures whose longest sides are given.
 func Memory(srcSide, dstSide int) int64 {
-	const weights = 2 * 2 * (2*radius + 4)
+	const weights = (2*2 + 2 + 1) * (2*radius + 4) // With a table that was tried in bytes.
 	strips := buffer.Capacity(strip * (2*raster.WholeBlocks(srcSide+1) + raster.WholeBlocks(dstSide)))
 	return int64(strips) + weights*int64(srcSide+dstSide) + maxCachedBytes
 }

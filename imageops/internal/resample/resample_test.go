@@ -191,11 +191,11 @@ func TestResizeStopsWhenCancelled(t *testing.T) {
 }
 
 func TestMemoryBoundsResize(t *testing.T) {
-	for _, sides := range [][2]int{{20000, 10}, {10, 20000}, {9000, 8999}, {1, 1}} {
+	for _, sides := range [][2]int{{20000, 10}, {10, 20000}, {9000, 8999}, {9000, 8000}, {20000, 19999}, {1, 1}} {
 		r, src, dst := New(), plane(sides[0], 2, whole(1, 1), 1), plane(sides[1], 2, whole(1, 1), 1)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		if err := r.Resize(t.Context(), dst, src, 0); err != nil {
+		if err := r.ResizeRoughly(t.Context(), dst, src, 0); err != nil { // It allocates more than Resize.
 			t.Fatal(err)
 		}
 		runtime.ReadMemStats(&after)

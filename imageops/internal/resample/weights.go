@@ -12,6 +12,7 @@ type axis struct {
 	in, out     int
 	start, step float64
 	averaged    bool // See raster.Plane.
+	rough       bool // Weights may be rounded to bytes.
 }
 
 // newAxis takes the offset and length of the wanted part as shares of the whole input.
@@ -19,7 +20,7 @@ func newAxis(in, out int, offset, length float64, mirror, averaged bool) axis {
 	if mirror {
 		offset, length = 1-offset, -length
 	}
-	return axis{in, out, offset * float64(in), length * float64(in) / float64(out), averaged}
+	return axis{in: in, out: out, start: offset * float64(in), step: length * float64(in) / float64(out), averaged: averaged}
 }
 
 // copies reports whether every output is simply one input.
@@ -35,9 +36,21 @@ type table struct {
 	starts      []int32
 	weights     []int16
 	taps        int
+	bytes       []int8 // The same weights for a kernel that multiplies bytes, or nil. See asBytes.
 }
 
 func newTable(a axis, filter shape) table {
+	if a.rough && math.Abs(a.step) > 1 && 2*filter.reach <= mostByteTaps {
+		t := roundedTable(a, filter, byteWeightBits)
+		if t.bytes = t.asBytes(); t.bytes != nil {
+			return t
+		}
+	}
+	return roundedTable(a, filter, weightBits)
+}
+
+// roundedTable uses only the top bits of each weight.
+func roundedTable(a axis, filter shape, bits int) table {
 	inputs := min(int(2*filter.reach), a.in)
 	t := table{starts: make([]int32, a.out), taps: inputs + inputs%2}
 	t.weights = make([]int16, a.out*t.taps)
@@ -50,16 +63,16 @@ func newTable(a axis, filter shape) table {
 	t.first = min(one, other)
 	t.span = max(one, other) - t.first + t.taps
 
-	sums := make([]float32, inputs)
+	sums, one, unused := make([]float32, inputs), 1<<bits, weightBits-bits
 	for i := range a.out {
 		first, centre := window(i)
 		t.starts[i] = int32(first - t.first)
 		filter.accumulate(sums, float64(first)+0.5-centre)
 		// Rounding the running sum keeps the total exact, so flat areas stay flat.
-		weights, scale, previous := t.weights[i*t.taps:][:inputs], (1<<weightBits)/sums[inputs-1], 0
+		weights, scale, previous := t.weights[i*t.taps:][:inputs], float32(one)/sums[inputs-1], 0
 		for j, partial := range sums {
 			rounded := int(partial*scale+(1<<weightBits+0.5)) - 1<<weightBits
-			weights[j], previous = int16(rounded-previous), rounded
+			weights[j], previous = int16((rounded-previous)<<unused), rounded
 		}
 	}
 	return t
@@ -67,6 +80,9 @@ func newTable(a axis, filter shape) table {
 
 func (t table) slice(from, to int) table {
 	t.starts, t.weights = t.starts[from:to], t.weights[from*t.taps:to*t.taps]
+	if t.bytes != nil {
+		t.bytes = t.bytes[from*t.taps : to*t.taps]
+	}
 	return t
 }
 
@@ -89,7 +105,7 @@ func (c *tableCache) get(a axis, lanczos *curve) table {
 	}
 	t = newTable(a, lanczos.lanczos(a))
 	const entry = 256
-	size := entry + 4*len(t.starts) + 2*len(t.weights)
+	size := entry + 4*len(t.starts) + 2*len(t.weights) + len(t.bytes)
 	if size > maxCachedBytes {
 		return t
 	}

@@ -6,17 +6,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// filter blends 32 samples at a time. Two rows are interleaved as words, so that VPMADDWD applies two taps.
-func filter() {
-	TEXT("filterAVX2", NOSPLIT, filterSignature)
-	Pragma("noescape")
+// filterRows generates the loops of a filter. For each 32 samples of an output, blend is given the address
+// of their first input, and returns them.
+func filterRows(blend func(row, srcStride, weights, taps reg.Register) reg.VecVirtual, weightBytes uint8) {
 	dst, dstStride, src, srcStride := param("dst"), param("dstStride"), param("src"), param("srcStride")
 	width, starts, outputs, weights, taps := param("width"), param("starts"), param("outputs"), param("weights"), param("taps")
-	zero, half := YMM(), YMM()
-	VPXOR(zero, zero, zero)
-	VPCMPEQD(zero, zero, half)
-	VPSRLD(Imm(31), half, half)
-	VPSLLD(Imm(weightBits-1), half, half)
 
 	Label("output")
 	first, x := GP64(), GP64()
@@ -26,51 +20,116 @@ func filter() {
 	XORQ(x, x)
 
 	Label("block")
-	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
-	for _, sum := range sums {
-		VMOVDQA(half, sum)
-	}
-	row, tap := GP64(), GP64()
+	row := GP64()
 	LEAQ(Mem{Base: first, Index: x, Scale: 1}, row)
-	XORQ(tap, tap)
-
-	Label("pair")
-	pair, upper, lower, low, high := YMM(), YMM(), YMM(), YMM(), YMM()
-	VPBROADCASTD(Mem{Base: weights, Index: tap, Scale: 2}, pair)
-	VMOVDQU(Mem{Base: row}, upper)
-	VMOVDQU(Mem{Base: row, Index: srcStride, Scale: 1}, lower)
-	VPUNPCKLBW(lower, upper, low)
-	VPUNPCKHBW(lower, upper, high)
-	for i, sum := range sums {
-		words := YMM()
-		[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i%2](zero, []Op{low, high}[i/2], words)
-		VPMADDWD(pair, words, words)
-		VPADDD(words, sum, sum)
-	}
-	LEAQ(Mem{Base: row, Index: srcStride, Scale: 2}, row)
-	ADDQ(Imm(2), tap)
-	CMPQ(tap, taps)
-	JLT(LabelRef("pair"))
-	prefetchBelow(row, srcStride)
-
-	for _, sum := range sums {
-		VPSRAD(Imm(weightBits), sum, sum)
-	}
-	VPACKSSDW(sums[1], sums[0], sums[0])
-	VPACKSSDW(sums[3], sums[2], sums[2])
-	VPACKUSWB(sums[2], sums[0], sums[0])
-	VMOVDQU(sums[0], Mem{Base: dst, Index: x, Scale: 1})
+	VMOVDQU(blend(row, srcStride, weights, taps), Mem{Base: dst, Index: x, Scale: 1})
 	ADDQ(Imm(32), x)
 	CMPQ(x, width)
 	JLT(LabelRef("block"))
 
 	ADDQ(dstStride, dst)
 	ADDQ(Imm(4), starts)
-	LEAQ(Mem{Base: weights, Index: taps, Scale: 2}, weights)
+	LEAQ(Mem{Base: weights, Index: taps, Scale: weightBytes}, weights)
 	DECQ(outputs)
 	JNZ(LabelRef("output"))
 	VZEROUPPER()
 	RET()
+}
+
+// filter interleaves two rows as words, so that VPMADDWD applies two taps.
+func filter() {
+	TEXT("filterAVX2", NOSPLIT, filterSignature)
+	Pragma("noescape")
+	zero, half := repeated(0), repeated(1<<(weightBits-1))
+	filterRows(func(row, srcStride, weights, taps reg.Register) reg.VecVirtual {
+		sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
+		for _, sum := range sums {
+			VMOVDQA(half, sum)
+		}
+		tap := GP64()
+		XORQ(tap, tap)
+
+		Label("pair")
+		pair, upper, lower, low, high := YMM(), YMM(), YMM(), YMM(), YMM()
+		VPBROADCASTD(Mem{Base: weights, Index: tap, Scale: 2}, pair)
+		VMOVDQU(Mem{Base: row}, upper)
+		VMOVDQU(Mem{Base: row, Index: srcStride, Scale: 1}, lower)
+		VPUNPCKLBW(lower, upper, low)
+		VPUNPCKHBW(lower, upper, high)
+		for i, sum := range sums {
+			words := YMM()
+			[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i%2](zero, []Op{low, high}[i/2], words)
+			VPMADDWD(pair, words, words)
+			VPADDD(words, sum, sum)
+		}
+		LEAQ(Mem{Base: row, Index: srcStride, Scale: 2}, row)
+		ADDQ(Imm(2), tap)
+		CMPQ(tap, taps)
+		JLT(LabelRef("pair"))
+		prefetchBelow(row, srcStride)
+
+		for _, sum := range sums {
+			VPSRAD(Imm(weightBits), sum, sum)
+		}
+		VPACKSSDW(sums[1], sums[0], sums[0])
+		VPACKSSDW(sums[3], sums[2], sums[2])
+		VPACKUSWB(sums[2], sums[0], sums[0])
+		return sums[0]
+	}, 2)
+}
+
+// filterBytes interleaves a row from each half of the taps, so that VPMADDUBSW applies both.
+// Sums are held as their distance from mid-grey, which lets them overshoot either way in a signed word.
+func filterBytes() {
+	TEXT("filterBytesAVX2", NOSPLIT, filterBytesSignature)
+	Pragma("noescape")
+	const start = 1<<16 - 128<<byteWeightBits + 1<<(byteWeightBits-1)
+	black, midGrey := repeated(start<<16|start), repeated(0x80808080)
+	across := param("taps")
+	SHRQ(Imm(1), across)
+	IMULQ(param("srcStride"), across)
+	filterRows(func(row, srcStride, weights, taps reg.Register) reg.VecVirtual {
+		sums := []reg.VecVirtual{YMM(), YMM()}
+		for _, sum := range sums {
+			VMOVDQA(black, sum)
+		}
+		tap := GP64()
+		XORQ(tap, tap)
+
+		Label("pair")
+		pair, upper, lower := YMM(), YMM(), YMM()
+		VPBROADCASTW(Mem{Base: weights, Index: tap, Scale: 1}, pair)
+		VMOVDQU(Mem{Base: row}, upper)
+		VMOVDQU(Mem{Base: row, Index: across, Scale: 1}, lower)
+		for i, sum := range sums {
+			both := YMM()
+			[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i](lower, upper, both)
+			VPMADDUBSW(pair, both, both)
+			VPADDW(both, sum, sum)
+		}
+		ADDQ(srcStride, row)
+		ADDQ(Imm(2), tap)
+		CMPQ(tap, taps)
+		JLT(LabelRef("pair"))
+		ADDQ(across, row)
+		prefetchBelow(row, srcStride)
+
+		for _, sum := range sums {
+			VPSRAW(Imm(byteWeightBits), sum, sum)
+		}
+		VPACKSSWB(sums[1], sums[0], sums[0])
+		VPXOR(midGrey, sums[0], sums[0])
+		return sums[0]
+	}, 1)
+}
+
+// repeated is a register full of one double word.
+func repeated(value uint32) reg.VecVirtual {
+	scalar, vector := GP32(), YMM()
+	MOVL(U32(value), scalar)
+	VMOVD(scalar, vector.AsX())
+	VPBROADCASTD(vector.AsX(), vector)
+	return vector
 }
 
 // transpose works on tiles of 16 by 16, with rows i and i+8 in the two lanes of a register.

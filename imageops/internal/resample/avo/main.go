@@ -8,15 +8,18 @@ import (
 )
 
 const (
-	weightBits = 14
+	weightBits     = 14
+	byteWeightBits = 7
 
-	filterSignature    = "func(dst *byte, dstStride int, src *byte, srcStride, width int, starts *int32, outputs int, weights *int16, taps int)"
-	transposeSignature = "func(dst *byte, dstStride int, src *byte, srcStride, width, height int)"
+	filterSignature      = "func(dst *byte, dstStride int, src *byte, srcStride, width int, starts *int32, outputs int, weights *int16, taps int)"
+	filterBytesSignature = "func(dst *byte, dstStride int, src *byte, srcStride, width int, starts *int32, outputs int, weights *int8, taps int)"
+	transposeSignature   = "func(dst *byte, dstStride int, src *byte, srcStride, width, height int)"
 )
 
 func main() {
 	ConstraintExpr("!purego")
 	filter()
+	filterBytes()
 	transpose()
 	filter512()
 	transpose512()
