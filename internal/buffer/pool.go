@@ -15,7 +15,14 @@ const (
 	// A request up to this size may take an idle buffer of up to twice its class. Photographs differ in size,
 	// and filling every class with fresh pages would cost more than resizing the first hundred.
 	mostBorrowing = 4 << 20
+
+	// leastShared is the size from which a buffer is worth fetching from another processor.
+	leastShared = 128 << 10
 )
+
+// A sync.Pool gives each processor one slot that the others cannot reach. A filler takes that slot, or every
+// processor would keep a large buffer of every class to itself.
+type filler struct{}
 
 // Pool hands out byte slices by size class. The zero value is ready, and safe for concurrent use.
 // Idle buffers are released by the garbage collector.
@@ -31,8 +38,10 @@ func (p *Pool) Get(n int) []byte {
 		last += 1 << stepBits
 	}
 	for ; class <= last; class++ {
-		if b, ok := p.classes[class].Get().(*[]byte); ok {
-			return (*b)[:n]
+		for idle := p.classes[class].Get(); idle != nil; idle = p.classes[class].Get() {
+			if b, ok := idle.(*[]byte); ok {
+				return (*b)[:n]
+			}
 		}
 	}
 	return make([]byte, n, size)
@@ -42,6 +51,9 @@ func (p *Pool) Get(n int) []byte {
 // A slice whose capacity is not that of a class, such as nil, is ignored.
 func (p *Pool) Put(b []byte) {
 	if class, size := classOf(cap(b)); class < classes && size == cap(b) {
+		if size >= leastShared {
+			p.classes[class].Put(filler{})
+		}
 		p.classes[class].Put(&b)
 	}
 }
