@@ -149,7 +149,8 @@ static void read_planes(decoder *decoders, int decoder_count) {
     keep_low_frequencies(d);
     jpeg_start_output(info, info->input_scan_number);
   }
-  for (int band = 0; info->output_scanline < info->output_height && (band < layout->end_band || layout->check_rest); band++) {
+  // The bands below a crop are read too: damage above them often shows only when a scan runs out of data.
+  for (int band = 0; info->output_scanline < info->output_height; band++) {
     bool wanted = band >= layout->first_band && band < layout->end_band;
     d->guard->may_run_dry = band + 1 == (int)info->total_iMCU_rows && info->MCUs_per_row * info->MCU_rows_in_scan >= MANY_UNITS;
     for (int c = 0; c < info->num_components; c++) {

@@ -6,7 +6,6 @@ package jpegcodec
 import "C"
 
 import (
-	"bytes"
 	"context"
 	"unsafe"
 
@@ -73,7 +72,7 @@ func (j *job) decode(ctx context.Context, h *Header, data []byte, need raster.Re
 	}
 	cLayout := &C.turbo_layout{
 		width: C.int(h.Width), height: C.int(h.Height), first_band: C.int(l.firstBand), end_band: C.int(l.endBand),
-		check_rest: C.bool(!bytes.HasSuffix(data, []byte{0xff, markerEOI})), scans_abreast: h.script != nil,
+		scans_abreast: h.script != nil,
 	}
 	scratch := &raster.Arena{Pool: arena.Pool}
 	defer scratch.Release()

@@ -110,6 +110,19 @@ func TestOnlyALossInTheLastUnitIsForgiven(t *testing.T) {
 	decoded(t, shared(t, "formats/jpeg/no-eoi-sony-xperia.jpg"), raster.Request{Shrink: 3})
 }
 
+func TestACropDoesNotHideBytesLostAboveIt(t *testing.T) {
+	for _, progressive := range []bool{false, true} {
+		file := encoded(t, picture(raster.YCbCr, 320, 480, Chroma420, 30), Options{Quality: 90, Progressive: progressive})
+		at := bytes.Index(file, []byte{0xff, markerSOS}) + 100
+		damaged := slices.Concat(file[:at], file[at+len(file)/100:])
+		for _, need := range []raster.Request{{}, {Region: raster.Box{W: 320, H: 200}}} {
+			if _, err := decode(damaged, need); err == nil {
+				t.Errorf("progressive %v, %+v: the loss went unnoticed", progressive, need)
+			}
+		}
+	}
+}
+
 func TestReductionDoesNotFoldFineDetailIntoPatterns(t *testing.T) {
 	stripes := picture(raster.Gray, 64, 8, Chroma420, 0)
 	for y := range 8 {

@@ -47,7 +47,6 @@ struct jvirt_barray_control {
 typedef struct {
   int width, height;
   int first_band, end_band;
-  bool check_rest; // Read the bands below too, to see whether the file is whole.
   bool scans_abreast; // Each file holds one scan, and all are read together, band by band.
   struct jvirt_barray_control components[4];
 } turbo_layout;

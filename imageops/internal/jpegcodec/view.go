@@ -12,8 +12,7 @@ func wholeFile(size int) []view { return []view{{{0, size}}} }
 // views gives each needed scan a decoder of its own, in a file of that size.
 //
 // A single decoder takes the scans in turn, and so holds every coefficient of the picture. Decoders that go
-// abreast finish a band before they begin the next: the coefficients stay in the cache, and the bands
-// below a crop are never read.
+// abreast finish a band before they begin the next, so the coefficients stay in the cache.
 func (all *script) views(size int, needed []scan) (views []view) {
 	for _, own := range needed {
 		// The tables between the scans all stay, since any of them may apply.
