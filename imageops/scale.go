@@ -46,10 +46,13 @@ func (t target) hidesFaintErrors() bool {
 	return t.Sharpen == 0 && (t.Format == JPEG || (t.Format == WebP || t.Format == AVIF) && !t.Lossless)
 }
 
-// showsRoughness reports whether the target is saved finely enough to keep the errors of a rough resize.
-func (t target) showsRoughness() bool {
+// allowsRoughness reports whether a rough resize would go unseen. In photographs, a coarse encoder hides it.
+// In a fine grating it leaves faint streaks, so it must follow a reduced decode, which errs more on gratings.
+// Every target has a say, since any may be the source of another.
+func allowsRoughness(original *raster.Image, targets []target) bool {
 	const finestHiding = 85
-	return !t.hidesFaintErrors() || t.quality() > finestHiding
+	return original.Planes[0].Averaged &&
+		!slices.ContainsFunc(targets, func(t target) bool { return !t.hidesFaintErrors() || t.quality() > finestHiding })
 }
 
 // chromaShrink is how many of the original's pixels a decoded sample of chroma may cover.
@@ -80,9 +83,9 @@ func (p *Processor) scale(ctx context.Context, original *raster.Image, orientati
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(targets[a].shrink(), targets[b].shrink()) })
 
-	resize := p.resampler.ResizeRoughly
-	if slices.ContainsFunc(targets, target.showsRoughness) { // Any version may be the source of that one.
-		resize = p.resampler.Resize
+	resize := p.resampler.Resize
+	if allowsRoughness(original, targets) {
+		resize = p.resampler.ResizeRoughly
 	}
 	pictures := make([]*raster.Image, len(targets))
 	for _, i := range order {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/disintegration/imaging"
 	"pgregory.net/rapid"
+
+	"github.com/reprint/reprint/imageops/internal/raster"
 )
 
 // wavesJPEG is a smooth picture with no symmetry, in which a shift of one pixel shows.
@@ -131,22 +133,25 @@ func TestRequestServesTheMostDemandingVersion(t *testing.T) {
 	}
 }
 
-func TestOnlyCoarselySavedVersionsHideARoughResize(t *testing.T) {
+func TestARoughResizeNeedsAReducedDecodeAndCoarseVersions(t *testing.T) {
 	p, file := NewProcessor(Limits{}), wavesJPEG(t, 60, 60, 1)
+	box := Resize{Mode: Fill, Width: 20, Height: 20}
 	for _, c := range []struct {
-		version Version
-		shows   bool
+		version          Version
+		reduced, allowed bool
 	}{
-		{Version{}, false},
-		{Version{Format: WebP}, false},
-		{Version{Quality: 95}, true},
-		{Version{Sharpen: 1}, true},
-		{Version{Format: PNG}, true},
-		{Version{Format: WebP, Lossless: true}, true},
+		{Version{}, true, true},
+		{Version{Format: WebP}, true, true},
+		{Version{}, false, false},
+		{Version{Quality: 95}, true, false},
+		{Version{Sharpen: 1}, true, false},
+		{Version{Format: PNG}, true, false},
+		{Version{Format: WebP, Lossless: true}, true, false},
 	} {
-		c.version.Resize = Resize{Mode: Fill, Width: 20, Height: 20}
-		if got := plannedFor(t, p, file, c.version)[0].showsRoughness(); got != c.shows {
-			t.Errorf("%+v: got %v", c.version, got)
+		c.version.Resize = box
+		original := &raster.Image{Planes: []raster.Plane{{Averaged: c.reduced}}}
+		if got := allowsRoughness(original, plannedFor(t, p, file, Version{Resize: box}, c.version)); got != c.allowed {
+			t.Errorf("%+v, reduced %v: got %v", c.version, c.reduced, got)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (r *Resampler) Resize(ctx context.Context, dst, src raster.Plane, orientati
 }
 
 // ResizeRoughly is a faster Resize for a picture that a lossy encoder will round. Flat areas are exact,
-// and the hardest edges are off by a few levels.
+// and the hardest edges and gratings are off by a few levels.
 func (r *Resampler) ResizeRoughly(ctx context.Context, dst, src raster.Plane, orientation raster.Orientation) error {
 	return r.resize(ctx, dst, src, orientation, true)
 }
