@@ -52,7 +52,7 @@ func (p *Pool) Get(n int) []byte {
 func (p *Pool) Put(b []byte) {
 	if class, size := classOf(cap(b)); class < classes && size == cap(b) {
 		if size >= leastShared {
-			p.classes[class].Put(filler{})
+			p.classes[class].Put(new(filler))
 		}
 		p.classes[class].Put(&b)
 	}
