@@ -8,74 +8,38 @@ import (
 
 // filterRows generates the loops of a filter. For each 32 samples of an output, blend is given the address
 // of their first input, and returns them.
-func filterRows(blend func(row, srcStride, weights, taps reg.Register) reg.VecVirtual, weightBytes uint8) {
-	dst, dstStride, src, srcStride := param("dst"), param("dstStride"), param("src"), param("srcStride")
-	width, starts, outputs, weights, taps := param("width"), param("starts"), param("outputs"), param("weights"), param("taps")
-
-	Label("output")
-	first, x := GP64(), GP64()
-	MOVLQSX(Mem{Base: starts}, first)
-	IMULQ(srcStride, first)
-	ADDQ(src, first)
-	XORQ(x, x)
-
-	Label("block")
-	row := GP64()
-	LEAQ(Mem{Base: first, Index: x, Scale: 1}, row)
-	VMOVDQU(blend(row, srcStride, weights, taps), Mem{Base: dst, Index: x, Scale: 1})
-	ADDQ(Imm(32), x)
-	CMPQ(x, width)
-	JLT(LabelRef("block"))
-
-	ADDQ(dstStride, dst)
-	ADDQ(Imm(4), starts)
-	LEAQ(Mem{Base: weights, Index: taps, Scale: weightBytes}, weights)
-	DECQ(outputs)
-	JNZ(LabelRef("output"))
-	VZEROUPPER()
-	RET()
+func filterRows(weightBytes uint8, blend func(a filterArgs, row reg.Register) reg.VecVirtual) {
+	a := loadFilterArgs()
+	a.eachOutput(weightBytes, func(first, x reg.Register) {
+		Label("block")
+		row := GP64()
+		LEAQ(Mem{Base: first, Index: x, Scale: 1}, row)
+		VMOVDQU(blend(a, row), Mem{Base: a.dst, Index: x, Scale: 1})
+		ADDQ(Imm(32), x)
+		CMPQ(x, a.width)
+		JLT(LabelRef("block"))
+	})
 }
 
-// filter interleaves two rows as words, so that VPMADDWD applies two taps.
 func filter() {
 	TEXT("filterAVX2", NOSPLIT, filterSignature)
 	Pragma("noescape")
 	zero, half := repeated(0), repeated(1<<(weightBits-1))
-	filterRows(func(row, srcStride, weights, taps reg.Register) reg.VecVirtual {
+	ops := wordOps{
+		vector: YMM,
+		load:   func(from Mem, to reg.VecVirtual) { VMOVDQU(from, to) },
+		multiplyAdd: func(pair, words, sum reg.VecVirtual) {
+			VPMADDWD(pair, words, words)
+			VPADDD(words, sum, sum)
+		},
+	}
+	filterRows(2, func(a filterArgs, row reg.Register) reg.VecVirtual {
 		sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 		for _, sum := range sums {
 			VMOVDQA(half, sum)
 		}
-		tap := GP64()
-		XORQ(tap, tap)
-
-		Label("pair")
-		pair, upper, lower, low, high := YMM(), YMM(), YMM(), YMM(), YMM()
-		VPBROADCASTD(Mem{Base: weights, Index: tap, Scale: 2}, pair)
-		VMOVDQU(Mem{Base: row}, upper)
-		VMOVDQU(Mem{Base: row, Index: srcStride, Scale: 1}, lower)
-		VPUNPCKLBW(lower, upper, low)
-		VPUNPCKHBW(lower, upper, high)
-		for i, sum := range sums {
-			words := YMM()
-			[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i%2](zero, []Op{low, high}[i/2], words)
-			VPMADDWD(pair, words, words)
-			VPADDD(words, sum, sum)
-		}
-		LEAQ(Mem{Base: row, Index: srcStride, Scale: 2}, row)
-		ADDQ(Imm(2), tap)
-		CMPQ(tap, taps)
-		JLT(LabelRef("pair"))
-		prefetchBelow(row, srcStride)
-
-		for _, sum := range sums {
-			VPSRAD(Imm(weightBits), sum, sum)
-		}
-		VPACKSSDW(sums[1], sums[0], sums[0])
-		VPACKSSDW(sums[3], sums[2], sums[2])
-		VPACKUSWB(sums[2], sums[0], sums[0])
-		return sums[0]
-	}, 2)
+		return a.blendWords(ops, row, GP64(), zero, sums)
+	})
 }
 
 // filterBytes interleaves a row from each half of the taps, so that VPMADDUBSW applies both.
@@ -88,7 +52,7 @@ func filterBytes() {
 	across := param("taps")
 	SHRQ(Imm(1), across)
 	IMULQ(param("srcStride"), across)
-	filterRows(func(row, srcStride, weights, taps reg.Register) reg.VecVirtual {
+	filterRows(1, func(a filterArgs, row reg.Register) reg.VecVirtual {
 		sums := []reg.VecVirtual{YMM(), YMM()}
 		for _, sum := range sums {
 			VMOVDQA(black, sum)
@@ -98,7 +62,7 @@ func filterBytes() {
 
 		Label("pair")
 		pair, upper, lower := YMM(), YMM(), YMM()
-		VPBROADCASTW(Mem{Base: weights, Index: tap, Scale: 1}, pair)
+		VPBROADCASTW(Mem{Base: a.weights, Index: tap, Scale: 1}, pair)
 		VMOVDQU(Mem{Base: row}, upper)
 		VMOVDQU(Mem{Base: row, Index: across, Scale: 1}, lower)
 		for i, sum := range sums {
@@ -107,12 +71,12 @@ func filterBytes() {
 			VPMADDUBSW(pair, both, both)
 			VPADDW(both, sum, sum)
 		}
-		ADDQ(srcStride, row)
+		ADDQ(a.srcStride, row)
 		ADDQ(Imm(2), tap)
-		CMPQ(tap, taps)
+		CMPQ(tap, a.taps)
 		JLT(LabelRef("pair"))
 		ADDQ(across, row)
-		prefetchBelow(row, srcStride)
+		prefetchBelow(row, a.srcStride)
 
 		for _, sum := range sums {
 			VPSRAW(Imm(byteWeightBits), sum, sum)
@@ -120,7 +84,7 @@ func filterBytes() {
 		VPACKSSWB(sums[1], sums[0], sums[0])
 		VPXOR(midGrey, sums[0], sums[0])
 		return sums[0]
-	}, 1)
+	})
 }
 
 // repeated is a register full of one double word.

@@ -11,72 +11,37 @@ import (
 func filter512() {
 	TEXT("filterAVX512", NOSPLIT, filterSignature)
 	Pragma("noescape")
-	dst, dstStride, src, srcStride := param("dst"), param("dstStride"), param("src"), param("srcStride")
-	width, starts, outputs, weights, taps := param("width"), param("starts"), param("outputs"), param("weights"), param("taps")
+	a := loadFilterArgs()
 	zero, half, mask := ZMM(), ZMM(), K()
 	VPXORD(zero, zero, zero)
 	VPTERNLOGD(Imm(0xff), zero, zero, half)
 	VPSRLD(Imm(31), half, half)
 	VPSLLD(Imm(weightBits-1), half, half)
-
-	Label("output")
-	first, x := GP64(), GP64()
-	MOVLQSX(Mem{Base: starts}, first)
-	IMULQ(srcStride, first)
-	ADDQ(src, first)
-	XORQ(x, x)
-	KXNORQ(reg.K0, reg.K0, mask)
-
-	Label("block")
-	row, tap := GP64(), GP64()
-	LEAQ(Mem{Base: x, Disp: 64}, tap)
-	CMPQ(tap, width)
-	JLE(LabelRef("masked"))
-	KSHIFTRQ(Imm(32), mask, mask)
-	Label("masked")
-	sums := []reg.VecVirtual{ZMM(), ZMM(), ZMM(), ZMM()}
-	for _, sum := range sums {
-		VMOVDQA64(half, sum)
+	ops := wordOps{
+		vector:      ZMM,
+		load:        func(from Mem, to reg.VecVirtual) { VMOVDQU8_Z(from, mask, to) },
+		multiplyAdd: func(pair, words, sum reg.VecVirtual) { VPDPWSSD(pair, words, sum) },
 	}
-	LEAQ(Mem{Base: first, Index: x, Scale: 1}, row)
-	XORQ(tap, tap)
+	a.eachOutput(2, func(first, x reg.Register) {
+		KXNORQ(reg.K0, reg.K0, mask)
 
-	Label("pair")
-	pair, upper, lower, low, high := ZMM(), ZMM(), ZMM(), ZMM(), ZMM()
-	VPBROADCASTD(Mem{Base: weights, Index: tap, Scale: 2}, pair)
-	VMOVDQU8_Z(Mem{Base: row}, mask, upper)
-	VMOVDQU8_Z(Mem{Base: row, Index: srcStride, Scale: 1}, mask, lower)
-	VPUNPCKLBW(lower, upper, low)
-	VPUNPCKHBW(lower, upper, high)
-	for i, sum := range sums {
-		words := ZMM()
-		[]func(...Op){VPUNPCKLBW, VPUNPCKHBW}[i%2](zero, []Op{low, high}[i/2], words)
-		VPDPWSSD(pair, words, sum)
-	}
-	LEAQ(Mem{Base: row, Index: srcStride, Scale: 2}, row)
-	ADDQ(Imm(2), tap)
-	CMPQ(tap, taps)
-	JLT(LabelRef("pair"))
-	prefetchBelow(row, srcStride)
-
-	for _, sum := range sums {
-		VPSRAD(Imm(weightBits), sum, sum)
-	}
-	VPACKSSDW(sums[1], sums[0], sums[0])
-	VPACKSSDW(sums[3], sums[2], sums[2])
-	VPACKUSWB(sums[2], sums[0], sums[0])
-	VMOVDQU8(sums[0], mask, Mem{Base: dst, Index: x, Scale: 1})
-	ADDQ(Imm(64), x)
-	CMPQ(x, width)
-	JLT(LabelRef("block"))
-
-	ADDQ(dstStride, dst)
-	ADDQ(Imm(4), starts)
-	LEAQ(Mem{Base: weights, Index: taps, Scale: 2}, weights)
-	DECQ(outputs)
-	JNZ(LabelRef("output"))
-	VZEROUPPER()
-	RET()
+		Label("block")
+		row, tap := GP64(), GP64()
+		LEAQ(Mem{Base: x, Disp: 64}, tap)
+		CMPQ(tap, a.width)
+		JLE(LabelRef("masked"))
+		KSHIFTRQ(Imm(32), mask, mask)
+		Label("masked")
+		sums := []reg.VecVirtual{ZMM(), ZMM(), ZMM(), ZMM()}
+		for _, sum := range sums {
+			VMOVDQA64(half, sum)
+		}
+		LEAQ(Mem{Base: first, Index: x, Scale: 1}, row)
+		VMOVDQU8(a.blendWords(ops, row, tap, zero, sums), mask, Mem{Base: a.dst, Index: x, Scale: 1})
+		ADDQ(Imm(64), x)
+		CMPQ(x, a.width)
+		JLT(LabelRef("block"))
+	})
 }
 
 // transpose512 works on tiles of 32 by 32, with rows i and i+16 in the two halves of a register.
