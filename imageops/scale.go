@@ -20,25 +20,30 @@ const (
 
 // request says how much of the original the targets need.
 func (i Info) request(targets []target) raster.Request {
-	need := raster.Request{Shrink: math.Inf(1), ChromaShrink: math.Inf(1)}
+	need := raster.Request{Shrink: math.Inf(1), ChromaShrink: math.Inf(1), Quality: finestQuality(targets)}
 	left, top, right, bottom := math.Inf(1), math.Inf(1), 0.0, 0.0
-	exact := false
 	for _, t := range targets {
 		cellW, cellH := t.chromaCell(raster.YCbCr)
 		need.Shrink = min(need.Shrink, t.shrink())
 		need.ChromaShrink = min(need.ChromaShrink, t.chromaShrink())
-		need.Quality = max(need.Quality, t.quality())
-		exact = exact || !t.hidesFaintErrors()
 		marginX := filterReach * max(float64(cellW)*t.crop.W/float64(t.picture.Dx()), coarsestSample)
 		marginY := filterReach * max(float64(cellH)*t.crop.H/float64(t.picture.Dy()), coarsestSample)
 		left, right = min(left, t.crop.X-marginX), max(right, t.crop.X+t.crop.W+marginX)
 		top, bottom = min(top, t.crop.Y-marginY), max(bottom, t.crop.Y+t.crop.H+marginY)
 	}
-	if exact {
-		need.Quality = 0
-	}
 	need.Region = i.orientation.Store(raster.Box{X: left, Y: top, W: right - left, H: bottom - top}, i.Width, i.Height)
 	return need
+}
+
+// finestQuality is the highest quality at which a target is saved, or 0 if any would show faint errors.
+func finestQuality(targets []target) (finest int) {
+	for _, t := range targets {
+		if !t.hidesFaintErrors() {
+			return 0
+		}
+		finest = max(finest, t.quality())
+	}
+	return finest
 }
 
 // hidesFaintErrors reports whether the target is rounded about as a JPEG of its quality is, and not sharpened.
@@ -51,8 +56,8 @@ func (t target) hidesFaintErrors() bool {
 // Every target has a say, since any may be the source of another.
 func allowsRoughness(original *raster.Image, targets []target) bool {
 	const finestHiding = 85
-	return original.Planes[0].Averaged &&
-		!slices.ContainsFunc(targets, func(t target) bool { return !t.hidesFaintErrors() || t.quality() > finestHiding })
+	quality := finestQuality(targets)
+	return original.Planes[0].Averaged && quality > 0 && quality <= finestHiding
 }
 
 // chromaShrink is how many of the original's pixels a decoded sample of chroma may cover.
