@@ -192,15 +192,17 @@ func TestResizeStopsWhenCancelled(t *testing.T) {
 
 func TestMemoryBoundsResize(t *testing.T) {
 	for _, sides := range [][2]int{{20000, 10}, {10, 20000}, {9000, 8999}, {9000, 8000}, {20000, 19999}, {1, 1}} {
-		r, src, dst := New(), plane(sides[0], 2, whole(1, 1), 1), plane(sides[1], 2, whole(1, 1), 1)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		if err := r.ResizeRoughly(t.Context(), dst, src, 0); err != nil { // It allocates more than Resize.
-			t.Fatal(err)
-		}
-		runtime.ReadMemStats(&after)
-		if used, bound := after.TotalAlloc-before.TotalAlloc, Memory(sides[0], sides[1]); float64(used) > float64(bound) {
-			t.Errorf("%d to %d allocates %d bytes, over the bound of %d", sides[0], sides[1], used, bound)
+		for _, rough := range []bool{false, true} {
+			r, src, dst := New(), plane(sides[0], 2, whole(1, 1), 1), plane(sides[1], 2, whole(1, 1), 1)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			if err := r.resize(t.Context(), dst, src, 0, rough); err != nil {
+				t.Fatal(err)
+			}
+			runtime.ReadMemStats(&after)
+			if used, bound := after.TotalAlloc-before.TotalAlloc, Memory(sides[0], sides[1]); float64(used) > float64(bound) {
+				t.Errorf("%d to %d, rough %v, allocates %d bytes, over the bound of %d", sides[0], sides[1], rough, used, bound)
+			}
 		}
 	}
 }

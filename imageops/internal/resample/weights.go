@@ -63,13 +63,13 @@ func roundedTable(a axis, filter shape, bits int) table {
 	t.first = min(one, other)
 	t.span = max(one, other) - t.first + t.taps
 
-	sums, one, unused := make([]float32, inputs), 1<<bits, weightBits-bits
+	sums, total, unused := make([]float32, inputs), 1<<bits, weightBits-bits
 	for i := range a.out {
 		first, centre := window(i)
 		t.starts[i] = int32(first - t.first)
 		filter.accumulate(sums, float64(first)+0.5-centre)
 		// Rounding the running sum keeps the total exact, so flat areas stay flat.
-		weights, scale, previous := t.weights[i*t.taps:][:inputs], float32(one)/sums[inputs-1], 0
+		weights, scale, previous := t.weights[i*t.taps:][:inputs], float32(total)/sums[inputs-1], 0
 		for j, partial := range sums {
 			rounded := int(partial*scale+(1<<weightBits+0.5)) - 1<<weightBits
 			weights[j], previous = int16((rounded-previous)<<unused), rounded
